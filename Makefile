@@ -1,0 +1,112 @@
+# `make` builds build/muster. README.md lists the other targets.
+
+# SANITIZE=1 builds under AddressSanitizer and UndefinedBehaviorSanitizer, in a folder of its own.
+ifdef SANITIZE
+BUILD ?= build/sanitized
+CFLAGS ?= -O1 -g -fno-omit-frame-pointer
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+endif
+BUILD ?= build
+CFLAGS ?= -O2 -g
+HOST_CC ?= cc
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
+            -Wno-missing-field-initializers -Wno-unused-parameter -Wno-format-truncation
+GENERATED := $(BUILD)/generated
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -I$(GENERATED)
+# A position-dependent program has no tables to relocate, so it starts sooner and stays smaller.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -fno-pie \
+          -ffunction-sections -fdata-sections
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -no-pie -Wl,--gc-sections
+
+# Archives, because loading these as shared objects would triple the start time.
+ARCHIVES = $(shell pkg-config --libs-only-l libuv-static 2>/dev/null | cut -d' ' -f1 | grep . \
+                   || echo -luv) \
+           -ljansson -levent_extra -levent_pthreads -levent_core -lpcre2-8 -lssl -lcrypto \
+           -lz -lsnappy -llz4 -lzstd -lstdc++
+LIBRARIES = -Wl,-Bstatic $(ARCHIVES) -Wl,$(LIBC_LINKAGE) -static-libgcc -pthread \
+            -Wl,--as-needed -lm
+LIBC_LINKAGE := -Bdynamic
+
+find = $(sort $(shell find $(1) -name '$(2)' -not -path '*/node_modules/*' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(patsubst $(GENERATED)/%,generated/%,$(1)))
+
+DECLARATIONS := $(call find,broker protocol storage,*.msg)
+API_DECLARATIONS := $(filter protocol/messages/%,$(DECLARATIONS))
+GENERATED_HEADERS := $(DECLARATIONS:%=$(GENERATED)/%.h) $(GENERATED)/protocol/messages.h \
+                     $(GENERATED)/broker/cli/commands.list
+GENERATED_SOURCES := $(DECLARATIONS:%=$(GENERATED)/%.c) $(GENERATED)/catalog.c \
+                     $(GENERATED)/built_in_scenarios.c $(GENERATED)/page_files.c
+GENERATOR_SOURCES := $(wildcard protocol/generate/*.c)
+SOURCES := $(filter-out broker/main.c $(GENERATOR_SOURCES),$(call find,broker protocol storage,*.c))
+GENERATE := $(BUILD)/generate
+LIBRARY := $(BUILD)/libmuster.a
+MUSTER := $(BUILD)/muster
+
+.PHONY: all run clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(MUSTER)
+
+$(MUSTER): $(call objects,broker/main.c) $(LIBRARY)
+	@echo "LD $@"
+	@$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(LIBRARY): $(call objects,$(SOURCES) $(GENERATED_SOURCES))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/objects/%.o: %.c | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/objects/generated/%.o: $(GENERATED)/%.c | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(GENERATE): $(GENERATOR_SOURCES) protocol/generate/declaration.h protocol/support/arena.c \
+             protocol/support/memory.c
+	@mkdir -p $(@D)
+	@$(HOST_CC) $(LANGUAGE) $(WARNINGS) -o $@ $(filter %.c,$^)
+
+$(GENERATED)/%.msg.h: %.msg $(GENERATE)
+	@mkdir -p $(@D)
+	@$(GENERATE) header $< >$@
+
+$(GENERATED)/%.msg.c: %.msg $(GENERATE)
+	@mkdir -p $(@D)
+	@$(GENERATE) tables $< >$@
+
+# The folders are prerequisites too, so that removing a file counts as a change.
+$(GENERATED)/protocol/messages.h: protocol/messages
+	@mkdir -p $(@D)
+	@printf '#include "%s.h"\n' $(API_DECLARATIONS) >$@
+
+$(GENERATED)/%.list: %
+	@mkdir -p $(@D)
+	@printf 'LISTED(%s)\n' $(basename $(notdir $(sort $(wildcard $</*.c)))) >$@
+
+$(GENERATED)/catalog.c: $(API_DECLARATIONS) protocol/messages $(GENERATE)
+	@mkdir -p $(@D)
+	@$(GENERATE) catalog $(API_DECLARATIONS) >$@
+
+$(GENERATED)/built_in_scenarios.c: $(call find,protocol/scenarios,*) $(GENERATE)
+	@mkdir -p $(@D)
+	@$(GENERATE) embed built_in_scenarios $(call find,protocol/scenarios,*.scenario) >$@
+
+$(GENERATED)/page_files.c: $(call find,broker/control/page,*) $(GENERATE)
+	@mkdir -p $(@D)
+	@$(GENERATE) embed page_files $(wildcard broker/control/page/*) >$@
+
+run:
+	@conf/install-packages build
+	@$(MAKE) --no-print-directory all >&2
+	@$(MUSTER) $(ARGS)
+
+clean:
+	rm -rf build
+
+include tests/rules.mk $(wildcard conf/*.mk)
+-include $(call find,$(BUILD)/objects,*.d)

@@ -1,0 +1,54 @@
+/* What a handler is given. */
+#pragma once
+
+#include "broker/api/broker.h"
+#include "broker/base/exchange.h"
+#include "protocol/errors.h"
+
+/* The connection that a request came in on. */
+struct endpoint {
+    int32_t node_id;
+    int32_t listener;
+    struct bytes local_host; /* The numeric address that the client reached. */
+};
+
+struct call {
+    struct exchange exchange;
+    struct broker *broker;
+    const struct endpoint *endpoint; /* Valid only until the handler returns. */
+    /* The reply leaves once the journal is durable up to here. See API_SKIPS_JOURNAL. */
+    uint64_t journal_position;
+    const char *close_reason; /* For the log, with REPLY_CLOSE. A literal, or in the arena. */
+};
+
+static inline struct call *call_of(struct exchange *exchange)
+{
+    return CONTAINER_OF(exchange, struct call, exchange);
+}
+
+struct node_address {
+    struct bytes host;
+    int32_t port;
+};
+
+/* Where this call's client should dial the node. Valid until the handler returns. */
+struct node_address call_node_address(const struct call *call, int32_t node_id);
+
+/* Flags for the rows of apis.def. */
+enum {
+    /* The request stays valid until the reply, at the cost of a copy. Otherwise its strings and
+     * bytes, and exchange.client_id, end when the handler returns. */
+    API_KEEPS_REQUEST = 1 << 0,
+    /* The reply waits only for call->journal_position, not for all that the journal holds. */
+    API_SKIPS_JOURNAL = 1 << 1,
+};
+
+/* Each row API(name, flags) needs the two functions that this declares.
+ *
+ * handle_NAME() starts with the response at its defaults.
+ * refuse_NAME() changes nothing, and puts `error` wherever this version's clients look for one. */
+#define DECLARE_API(name)                                                                          \
+    enum reply handle_##name(struct call *call, const struct name##_request *request,              \
+                             struct name##_response *response);                                    \
+    void refuse_##name(struct call *call, const struct name##_request *request,                    \
+                       struct name##_response *response, enum kafka_error error)

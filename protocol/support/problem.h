@@ -1,0 +1,13 @@
+/* Why something failed, in one line that names the cause and, where there is one, the remedy. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "protocol/support/memory.h"
+
+struct problem {
+    char text[1024];
+};
+
+/* Returns false, so that a failing function can end with `return problem_set(...)`. */
+bool problem_set(struct problem *problem, const char *format, ...) PRINTF_LIKE(2, 3);
