@@ -1,0 +1,25 @@
+/* Making batches: from records, or from what compaction keeps of another batch. */
+#pragma once
+
+#include "protocol/records/record.h"
+
+struct batch_builder {
+    /* Before the first record, set the base offset, attributes and producer fields as wanted. */
+    struct batch_header header;
+    struct buffer body;
+};
+
+/* Uncompressed, at offset 0, with no producer and no leader epoch. */
+struct batch_builder batch_builder_new(void);
+/* The record gets the next offset, whatever its own says. */
+void batch_builder_add(struct batch_builder *builder, const struct record *record);
+/* Compresses, seals and appends the batch to `out`, and frees what the builder holds. */
+void batch_builder_finish(struct batch_builder *builder, struct buffer *out);
+
+/* Appends the batch with only the records that `keep` accepts, and returns their count, or -1 with
+ * nothing appended if the batch is damaged. Offsets, codec and producer fields stay, so that
+ * sequences can be rebuilt even from a batch left empty; the caller drops one that it does not
+ * need. A `delete_horizon_ms` other than NO_TIMESTAMP is stamped on a batch that has none yet. */
+int32_t batch_filter(const struct batch *batch,
+                     bool (*keep)(void *context, const struct record *record), void *context,
+                     int64_t delete_horizon_ms, struct buffer *out);
