@@ -1,0 +1,91 @@
+/* The modelled cluster: its id, nodes and topics. Other modules read these structs, and change them
+ * only through the functions of this folder. */
+#pragma once
+
+#include "broker/base/env.h"
+#include "broker/cluster/topics.h"
+#include "storage/executor.h"
+
+struct data_dir;
+
+enum {
+    NO_NODE = -1,
+    MAX_NODES = 64
+};
+
+struct node {
+    int32_t id;
+    bool is_up;
+    bool is_lagging;        /* It copies nothing from the leaders. */
+    struct timer lag_timer; /* Takes a lagging node out of in-sync sets. */
+    struct cluster *cluster;
+};
+
+enum coordinator_kind {
+    GROUP_COORDINATOR,
+    TRANSACTION_COORDINATOR,
+    COORDINATOR_KINDS
+};
+
+enum node_event {
+    NODE_STOPPED, /* Stop listening, and close its connections once their replies have left. */
+    NODE_CRASHED, /* Stop listening, and drop its connections with nothing more sent. */
+    NODE_STARTED,
+};
+
+/* Embed it, set the calls you want, and zero the rest. None is called during recovery. */
+struct cluster_listener {
+    /* These three come after the commit, so they may commit changes of their own. */
+    void (*topic_created)(struct cluster_listener *listener, struct topic *topic);
+    void (*topic_grown)(struct cluster_listener *listener, struct topic *topic);
+    /* The topic can no longer be found, and is freed after the call. */
+    void (*topic_deleted)(struct cluster_listener *listener, struct topic *topic);
+
+    /* Before a deletion: store_stage() what must go with the topic, and change nothing. */
+    void (*stage_topic_deletion)(struct cluster_listener *listener, struct topic *topic);
+
+    /* Ask cluster_coordinator_moved() about each id, during the call. */
+    void (*coordinators_moved)(struct cluster_listener *listener, enum coordinator_kind kind);
+    void (*node_changed)(struct cluster_listener *listener, int32_t node_id, enum node_event event);
+
+    struct cluster_listener *prev, *next;
+};
+
+struct cluster {
+    const struct env *env;
+    struct data_dir *data_dir; /* NULL under --memory. */
+    struct executor *executor;
+    struct uuid id;
+
+    struct node *nodes; /* Node 1 comes first. */
+    int32_t node_count;
+    /* One node that has never been down: it coordinates everything, and nothing need be hashed. */
+    bool is_trivial;
+
+    struct topic *topics; /* By name, oldest first: see FOR_EACH_TOPIC. */
+    struct topic *topics_by_id;
+    struct topic *internal_topics[COORDINATOR_KINDS]; /* NULL until first needed. */
+    int32_t partition_count;
+    uint64_t topics_version;   /* Rises whenever a topic is created, grown or deleted. */
+    uint64_t journal_position; /* Of the latest change to a topic or a leader. */
+
+    struct cluster_listener *listeners;
+};
+
+struct cluster *cluster_new(const struct env *env, struct data_dir *data_dir,
+                            struct executor *executor);
+/* Opens the record logs of the topics that store_recover() found. */
+bool cluster_start(struct cluster *cluster, struct problem *problem);
+/* Ends a turn of the loop: starts syncs, and wakes waiters. Returns whether it woke any. */
+bool cluster_flush(struct cluster *cluster);
+void cluster_free(struct cluster *cluster);
+
+void cluster_listen(struct cluster *cluster, struct cluster_listener *listener);
+void cluster_unlisten(struct cluster *cluster, struct cluster_listener *listener);
+
+static inline bool cluster_node_is_up(const struct cluster *cluster, int32_t node_id)
+{
+    return node_id >= 1 && node_id <= cluster->node_count && cluster->nodes[node_id - 1].is_up;
+}
+
+int32_t cluster_nodes_up(const struct cluster *cluster);

@@ -1,0 +1,31 @@
+# What the cluster keeps in the journal.
+
+message cluster_key flexible 0+
+  unused              int8
+
+message cluster_record flexible 0+
+  cluster_id          uuid
+
+message topic_key flexible 0+
+  topic_id            uuid
+
+message topic_record flexible 0+
+  name                string
+  partition_count     int32
+  replication_factor  int32
+  replicas            []int8         # replication_factor node ids for each partition in turn.
+  overrides           []override
+    name              string
+    value             string
+
+message leadership_key flexible 0+
+  topic_id            uuid
+  partition           int32
+
+# Absent while a partition has had no leader but its first.
+message leadership_record flexible 0+
+  leader              int32
+  leader_epoch        int32
+  epochs              []epoch_start  # Oldest first.
+    epoch             int32
+    start_offset      int64

@@ -1,0 +1,67 @@
+/* The topic registry. Callers validate names and settings; every change here is journalled. */
+#pragma once
+
+#include "broker/base/topic_config.h"
+#include "broker/cluster/partition.h"
+#include "broker/cluster/records.msg.h"
+#include "protocol/support/map.h"
+#include "protocol/support/problem.h"
+
+struct cluster;
+
+struct topic {
+    struct bytes name; /* With a NUL after its end. */
+    struct uuid id;
+    bool is_internal;
+    int32_t partition_count;
+    struct partition **partitions; /* A partition keeps its address until the topic is deleted. */
+    struct topic_record_override_array overrides;
+    struct topic_config config; /* The broker's defaults, then the overrides. */
+    struct arena override_arena;
+    struct cluster *cluster;
+    UT_hash_handle by_name, by_id;
+};
+
+/* Oldest first. The body must not delete the topic. */
+#define FOR_EACH_TOPIC(each, cluster)                                                              \
+    for (struct topic *each = (cluster)->topics; each != NULL; each = each->by_name.next)
+
+/* All three give NULL if there is none. `topic` may be NULL. */
+struct topic *cluster_find_topic(const struct cluster *cluster, struct bytes name);
+struct topic *cluster_find_topic_by_id(const struct cluster *cluster, struct uuid id);
+static inline struct partition *topic_partition(const struct topic *topic, int32_t index)
+{
+    bool exists = topic != NULL && index >= 0 && index < topic->partition_count;
+    return exists ? topic->partitions[index] : NULL;
+}
+
+static inline struct partition *cluster_find_partition(const struct cluster *cluster,
+                                                       struct bytes topic, int32_t index)
+{
+    return topic_partition(cluster_find_topic(cluster, topic), index);
+}
+
+/* Partitions to add. */
+struct placement {
+    int32_t partition_count;
+    int32_t replication_factor;
+    /* NULL to spread them over the nodes. Otherwise replication_factor distinct, existing node ids
+     * for each partition in turn. */
+    const int32_t *replicas;
+};
+
+/* Whether the nodes and max.partitions allow it: NONE, INVALID_REPLICATION_FACTOR or
+ * POLICY_VIOLATION, with the reason. Both counts must be positive. */
+enum kafka_error cluster_check_placement(const struct cluster *cluster,
+                                         const struct placement *placement,
+                                         struct problem *problem);
+
+/* Each of these commits the store, and gives NULL or false, with nothing changed, if the disk is
+ * full. A placement must have passed the check above, and a new name must be free. */
+struct topic *cluster_create_topic(struct cluster *cluster, struct bytes name,
+                                   const struct placement *placement,
+                                   struct topic_record_override_array overrides);
+bool topic_grow(struct topic *topic, const struct placement *placement);
+/* Replaces all the overrides. The new ones may borrow from the old. */
+bool topic_set_overrides(struct topic *topic, struct topic_record_override_array overrides);
+bool topic_delete(struct topic *topic);
