@@ -1,0 +1,11 @@
+# Tests of the program itself: its command line, controls, files and signals.
+QUICK_TESTS += test-system-quick
+FULL_TESTS += test-system-full
+
+.PHONY: test-system-quick test-system-full
+
+test-system-quick: $(MUSTER) python-environment
+	@$(PYTEST) -n 3 -m 'not full' tests/system
+
+test-system-full: $(MUSTER) python-environment
+	@$(PYTEST) -n 2 -m full tests/system
