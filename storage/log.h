@@ -3,7 +3,7 @@
 #pragma once
 
 #include "protocol/extent.h"
-#include "protocol/support/buffer.h"
+#include "protocol/records/batch.h"
 #include "protocol/uuid.h"
 #include "storage/data_dir.h"
 
@@ -50,10 +50,9 @@ int64_t log_durable_offset(const struct log *log);
 int64_t log_size_bytes(const struct log *log);
 
 struct log_append {
-    struct bytes batch;    /* One valid batch. Its base offset and leader epoch are ignored. */
-    int32_t leader_epoch;  /* Stored in the batch, with log_end_offset() as its base offset. */
-    int64_t segment_bytes; /* A batch that would take a segment past this starts a new one. */
-    int64_t now_ms;        /* Kept as the segment's created_ms and appended_ms. */
+    const struct batch *batch; /* Sealed, with log_end_offset() as its base offset. */
+    int64_t segment_bytes;     /* A batch that would take a segment past this starts a new one. */
+    int64_t now_ms;            /* Kept as the segment's created_ms and appended_ms. */
 };
 
 /* Copies the batch. -ENOMEM means that the memory limit is reached. */
@@ -77,7 +76,7 @@ struct log_read {
 int log_read(struct log *log, struct log_read *read);
 
 /* Gets one whole batch, lent for the call, and returns false to stop. It must not touch a log. */
-typedef bool batch_visitor(void *context, struct bytes batch);
+typedef bool batch_visitor(void *context, const struct batch *batch);
 
 /* Visits batches in order, from the first that holds `offset` or a later one. */
 int log_scan(struct log *log, int64_t offset, batch_visitor *visit, void *context);
@@ -123,11 +122,10 @@ struct log_rewrite {
     int64_t end_offset; /* At most the durable offset. */
     int64_t segment_bytes;
 
-    /* Off the loop. survey() sees each batch in order. Then filter() sees each again, and gives
-     * what to store in its place: the batch itself, a valid batch with the same base offset and
-     * last offset that stays readable until the next call, or nothing. */
-    void (*survey)(struct log_rewrite *rewrite, struct bytes batch);
-    struct bytes (*filter)(struct log_rewrite *rewrite, struct bytes batch);
+    /* Off the loop. survey() sees each batch in order. Then filter() sees each again, and appends
+     * to `out` what to store in its place: one batch with the same offsets, or nothing. */
+    void (*survey)(struct log_rewrite *rewrite, const struct batch *batch);
+    void (*filter)(struct log_rewrite *rewrite, const struct batch *batch, struct buffer *out);
     /* On the loop. -ECANCELED means that the log was truncated, trimmed or deleted meanwhile. */
     void (*done)(struct log_rewrite *rewrite, int error);
 };
