@@ -26,10 +26,11 @@ struct batch_rules {
     struct bytes topic; /* These two are for messages. */
     int32_t partition;
     int32_t max_message_bytes;
-    size_t max_unpacked_bytes;
-    bool compacted;       /* Every record needs a key. */
-    bool log_append_time; /* message.timestamp.type */
-    int64_t now_ms;       /* The machine's date. */
+    size_t max_unpacked_bytes;         /* max.decompressed.batch.bytes */
+    int32_t max_unpacked_record_bytes; /* max.decompressed.message.bytes; 0 for no limit. */
+    bool compacted;                    /* Every record needs a key. */
+    bool log_append_time;              /* message.timestamp.type */
+    int64_t now_ms;                    /* The machine's date. */
     int64_t timestamp_before_max_ms;
     int64_t timestamp_after_max_ms;
     bool recompress; /* Whether compression.type names a codec rather than "producer". */
