@@ -13,4 +13,5 @@ struct env {
     struct logger *logger;
     struct random *random;
     struct store *store;
+    struct configs *configs;
 };

@@ -1,31 +1,52 @@
 #include "broker/base/settings.h"
 
-#include <stdlib.h>
+#include <assert.h>
 
-#define PARSE_BOOL(text) (strcmp(text, "true") == 0)
-#define PARSE_INT(text) (int32_t) strtol(text, NULL, 10)
-#define PARSE_LONG(text) strtoll(text, NULL, 10)
-#define PARSE_TEXT(text) arena_copy(&settings->arena, bytes_of(text)).data
+#include "protocol/support/nearest.h"
+
+static const struct setting_row rows[] = {
+#define SETTING(...) SETTING_ROW(struct settings, __VA_ARGS__),
+#include "broker/base/settings/all.def"
+#undef SETTING
+};
+
+const struct setting_table broker_settings = {rows, SETTING_COUNT};
 
 void settings_init(struct settings *settings)
 {
     *settings = (struct settings){0};
-#define SETTING(field, name, type, usual, least, most, help) settings->field = PARSE_##type(usual);
-#include "broker/base/settings/all.def"
-#undef SETTING
+    for (const struct setting_row *row = rows; row < rows + SETTING_COUNT; row++) {
+        struct problem problem;
+        bool valid = row->usual == NULL ||
+                     setting_parse(row, bytes_of(row->usual), settings, &settings->arena, &problem);
+        assert(valid);
+        (void)valid;
+    }
+}
+
+static bool unknown(const char *name, struct problem *problem)
+{
+    struct nearest nearest = {.wanted = bytes_of(name)};
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        nearest_offer(&nearest, rows[i].name);
+    return problem_set(problem, "there is no setting %s; did you mean %s?", name, nearest.name);
 }
 
 bool settings_set(struct settings *settings, const char *name, const char *value,
                   struct problem *problem)
 {
-#define SETTING(field, row_name, type, usual, least, most, help)                                   \
-    if (strcmp(name, row_name) == 0) {                                                             \
-        settings->field = PARSE_##type(value);                                                     \
-        return true;                                                                               \
-    }
-#include "broker/base/settings/all.def"
-#undef SETTING
-    return problem_set(problem, "unknown setting %s", name);
+    const struct setting_row *row = setting_find(broker_settings, bytes_of(name));
+    if (row == NULL)
+        return unknown(name, problem);
+    if (!setting_parse(row, bytes_of(value), settings, &settings->arena, problem))
+        return false;
+    settings->given[row - rows] = setting_normalize(row, bytes_of(value), &settings->arena).data;
+    return true;
+}
+
+const char *settings_text(const struct settings *settings, enum setting_id id)
+{
+    return settings->given[id] != NULL ? settings->given[id] : rows[id].usual;
 }
 
 void settings_free(struct settings *settings)

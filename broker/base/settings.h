@@ -1,23 +1,36 @@
 /* The broker's settings. One row each, in settings/, drives parsing, help and DescribeConfigs. */
 #pragma once
 
-#include "protocol/support/arena.h"
-#include "protocol/support/problem.h"
+#include "broker/base/setting_value.h"
 
-#define SETTING_C_TYPE_BOOL bool
-#define SETTING_C_TYPE_INT int32_t
-#define SETTING_C_TYPE_LONG int64_t
-#define SETTING_C_TYPE_TEXT const char *
+/* SETTING_ID_port, and so on: each row's place in the table. */
+enum setting_id {
+#define SETTING(field, ...) SETTING_ID_##field,
+#include "broker/base/settings/all.def"
+#undef SETTING
+    SETTING_COUNT
+};
 
 struct settings {
 #define SETTING(field, name, type, usual, least, most, help) SETTING_C_TYPE_##type field;
 #include "broker/base/settings/all.def"
 #undef SETTING
-    struct arena arena; /* Holds the texts. */
+    const char *given[SETTING_COUNT]; /* What each was set to, or NULL if it is at its default. */
+    struct arena arena;               /* Holds the texts. */
 };
 
-/* Every setting at its default. End with settings_free(). */
+extern const struct setting_table broker_settings;
+
+static inline enum setting_id setting_id_of(const struct setting_row *row)
+{
+    return (enum setting_id)(row - broker_settings.rows);
+}
+
+/* Every setting at its default; one that has none is zero. End with settings_free(). */
 void settings_init(struct settings *settings);
+/* Copies `value`. A failure changes nothing. */
 bool settings_set(struct settings *settings, const char *name, const char *value,
                   struct problem *problem);
+/* The value in force, or NULL for a setting that has no default and was not set. */
+const char *settings_text(const struct settings *settings, enum setting_id id);
 void settings_free(struct settings *settings);
