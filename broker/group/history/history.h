@@ -1,0 +1,42 @@
+/* What each type of group reports, so that its rebalances can be explained. These calls also write
+ * the log lines, the findings and the report of a skip. Make them from live decisions, after the
+ * commit, and never from apply functions. */
+#pragma once
+
+#include "broker/group/member.h"
+
+struct trigger {
+    enum rebalance_cause cause;
+    const struct member_identity *who; /* Or NULL. */
+    struct bytes client_reason;        /* Null unless the client gave one. */
+    const char *detail;                /* Optional, such as "topic orders grew to 6 partitions". */
+};
+
+/* A rebalance begins, and interrupts any that is still open. `generation` is the one being left. */
+void history_begin(struct group *group, int32_t generation, const struct trigger *trigger);
+/* Something else that the open rebalance takes in. */
+void history_add_trigger(struct group *group, const struct trigger *trigger);
+/* The open rebalance has all that it needed from this member. The last one is the slowest. */
+void history_member_ready(struct member *member);
+/* The wait for joins is over, or the target assignment is known. */
+void history_joined(struct group *group, int32_t generation);
+/* The group is stable or empty. Does nothing unless a rebalance is open. */
+void history_end(struct group *group);
+
+/* From now on the member consumes exactly these partitions. Say so whenever that changes, and for
+ * each member after a restart. */
+void history_member_holds(struct member *member, struct partition *const *partitions, size_t count);
+/* Whether it sits idle until a rebalance moves on. A new member does. */
+void history_member_waits(struct member *member, bool waits);
+/* Call it for each heartbeat, before member_heard(). */
+void history_member_heartbeat(struct member *member);
+/* A static member's process has gone, or is found to have gone: its partitions stand still until
+ * the next history_member_holds(). */
+void history_member_paused(struct member *member);
+/* Gives one static member's history to the struct that replaces it. */
+void history_member_replaced(struct member *old, struct member *replacement);
+/* Call it just before member_remove(), and so before the history_begin() that it causes. This one
+ * may be called from an apply function. */
+void history_member_left(struct member *member, enum rebalance_cause cause);
+/* A request was refused because another process has its instance id. */
+void history_instance_fenced(struct group *group, struct bytes instance_id, struct bytes client_id);
