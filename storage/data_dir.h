@@ -13,6 +13,7 @@ struct data_dir_options {
     struct disk *disk;
     struct executor *executor;
     bool fsync;
+    int64_t compaction_bytes; /* The journal is left alone while it is smaller than this. */
     /* Takes a line for the log, on the loop: a torn tail set aside, a full disk. */
     void (*warn)(void *context, const char *line);
     void *context;

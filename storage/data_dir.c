@@ -1,0 +1,128 @@
+#include "storage/data_dir.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "storage/directory.h"
+#include "storage/journal/lifecycle.h"
+
+#define REMEDY "choose another --data-dir, or use --memory"
+
+struct contents {
+    bool has_journal;
+    bool has_logs;
+    char *stranger; /* The name of something that is not ours. */
+};
+
+/* What file systems, file browsers and version control leave in a directory that looks empty. */
+static bool is_litter(const char *name)
+{
+    static const char *const litter[] = {"lost+found", ".DS_Store", ".gitignore", ".gitkeep",
+                                         ".keep"};
+
+    for (size_t i = 0; i < COUNT_OF(litter); i++) {
+        if (strcmp(name, litter[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void note_name(void *context, const char *name)
+{
+    struct contents *contents = context;
+
+    contents->has_journal |= strcmp(name, JOURNAL_NAME) == 0;
+    contents->has_logs |= strcmp(name, LOGS_NAME) == 0;
+    if (contents->stranger == NULL && !is_litter(name))
+        contents->stranger = xstrdup(name);
+}
+
+static bool check_contents(struct data_dir *dir, struct problem *problem)
+{
+    const char *path = dir->options.path;
+    struct contents contents = {0};
+    int error = dir->options.disk->list(dir->options.disk, path, note_name, &contents);
+    bool is_ours = contents.has_journal || contents.stranger == NULL;
+
+    if (!is_ours)
+        problem_set(problem,
+                    "%s holds \"%s\" but no " JOURNAL_NAME
+                    ", so it is not muster's data directory; " REMEDY,
+                    path, contents.stranger);
+    free(contents.stranger);
+    dir->has_logs = contents.has_logs;
+    return error == 0 ? is_ours : problem_with_file(problem, "list", path, error);
+}
+
+static void make_missing_levels(struct data_dir *dir, char *path)
+{
+    struct disk *disk = dir->options.disk;
+
+    for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        dir->levels_created += disk->make_directory(disk, path) == 0;
+        *slash = '/';
+    }
+}
+
+static bool make_and_lock(struct data_dir *dir, char *path, struct problem *problem)
+{
+    struct disk *disk = dir->options.disk;
+    int error = disk->make_directory(disk, path);
+
+    if (error == -ENOENT && path[0] != '\0') {
+        make_missing_levels(dir, path);
+        error = disk->make_directory(disk, path);
+    }
+    if (error != 0 && error != -EEXIST)
+        return problem_set(problem, "cannot create the data directory \"%s\": %s; " REMEDY, path,
+                           strerror(-error));
+    dir->levels_created += error == 0;
+
+    dir->lock = disk->lock_directory(disk, path);
+    if (dir->lock == -EWOULDBLOCK)
+        return problem_set(problem, "%s is in use by another muster; stop that one, " REMEDY, path);
+    if (dir->lock < 0)
+        return problem_set(problem, "cannot open the data directory %s: %s; " REMEDY, path,
+                           strerror(-dir->lock));
+    return true;
+}
+
+struct data_dir *data_dir_open(const struct data_dir_options *options, struct problem *problem)
+{
+    struct data_dir *dir = xmalloc(sizeof *dir);
+    char *path = xstrdup(options->path);
+
+    *dir = (struct data_dir){.options = *options, .lock = -1};
+    dir->options.path = path;
+    if (make_and_lock(dir, path, problem) && check_contents(dir, problem))
+        dir->journal = journal_open(dir, problem);
+    if (dir->journal == NULL) {
+        data_dir_close(dir);
+        return NULL;
+    }
+    return dir;
+}
+
+struct journal *data_dir_journal(const struct data_dir *dir)
+{
+    return dir->journal;
+}
+
+/* The record logs' files go when the logs next recover, since the journal no longer lists them. */
+bool data_dir_empty(struct data_dir *dir, struct problem *problem)
+{
+    return journal_clear(dir->journal, problem);
+}
+
+void data_dir_close(struct data_dir *dir)
+{
+    if (dir == NULL)
+        return;
+    if (dir->journal != NULL)
+        journal_close(dir->journal);
+    if (dir->lock >= 0)
+        dir->options.disk->close(dir->options.disk, dir->lock);
+    free((char *)dir->options.path);
+    free(dir);
+}

@@ -1,0 +1,24 @@
+/* Writes the live entries of the journal's front to a new file. It touches only its own struct. */
+#pragma once
+
+#include "storage/disk.h"
+
+/* Set the first four members, and `to` to -1. */
+struct compaction {
+    struct disk *disk;
+    int from;
+    int64_t from_end; /* Frames below this never change. */
+    const char *to_path;
+
+    int64_t live_bytes;
+    int to;            /* Stays -1 unless dead entries outweigh live ones. */
+    int64_t to_synced; /* The end of the compacted entries. */
+    int64_t to_end;
+    int64_t copied; /* How much of the old file the new one stands for. */
+};
+
+int compaction_run(struct compaction *compaction);
+/* Copies the frames from `copied` to `from_end`, which the caller has raised. */
+int compaction_catch_up(struct compaction *compaction);
+/* Removes the new file, if there is one. */
+void compaction_abandon(struct compaction *compaction);

@@ -1,0 +1,21 @@
+/* What the rest of storage, and nobody else, does with the journal. */
+#pragma once
+
+#include "storage/directory.h"
+
+/* Entries of these types are the record logs', and bypass journal_replay()'s visitor. */
+enum {
+    FIRST_STORAGE_ENTRY = 240
+};
+
+struct journal *journal_open(struct data_dir *dir, struct problem *problem);
+bool journal_clear(struct journal *journal, struct problem *problem);
+void journal_close(struct journal *journal);
+
+void journal_claim_storage_entries(struct journal *journal, journal_visitor *visit, void *context);
+
+/* For what needs a true sync even under --no-fsync. The request takes effect at the next flush. */
+void journal_request_sync(struct journal *journal);
+uint64_t journal_synced(const struct journal *journal);
+/* Blocks until all that was appended is synced, unless it cannot be written. */
+void journal_settle(struct journal *journal);

@@ -1,0 +1,115 @@
+#include "storage/system/platform.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "protocol/support/memory.h"
+
+static int64_t physical_memory(void)
+{
+    return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
+#ifdef __linux__
+
+int platform_sync(int fd)
+{
+    return fdatasync(fd);
+}
+
+int platform_sync_all(int fd)
+{
+    return syncfs(fd);
+}
+
+void platform_start_writing(int fd)
+{
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+/* The number after `label` in a small file, times `unit`, or INT64_MAX if there is none. */
+static int64_t read_limit(const char *path, const char *label, int64_t unit)
+{
+    char text[512] = "";
+    FILE *file = fopen(path, "re");
+
+    if (file == NULL)
+        return INT64_MAX;
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    const char *found = strstr(text, label);
+    int64_t number = found != NULL ? strtoll(found + strlen(label), NULL, 10) : 0;
+    return number > 0 ? number * unit : INT64_MAX;
+}
+
+int64_t platform_available_memory(void)
+{
+    const int64_t limits[] = {
+        read_limit("/proc/meminfo", "MemAvailable:", 1024),
+        read_limit("/sys/fs/cgroup/memory.max", "", 1),
+        read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1),
+    };
+    int64_t available = physical_memory();
+
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        available = MIN(available, limits[i]);
+    return available;
+}
+
+/* Page faults would cost more than copying the records in. The front keeps small pages, so that a
+ * mapping that is barely used stays small. */
+static void prefer_huge_pages(char *start, size_t size)
+{
+    const size_t front = 2 << 20;
+
+    if (size > front)
+        madvise(start + front, size - front, MADV_HUGEPAGE);
+}
+
+#else
+
+int platform_sync(int fd)
+{
+    return fcntl(fd, F_FULLFSYNC);
+}
+
+int platform_sync_all(int fd)
+{
+    sync();
+    return platform_sync(fd);
+}
+
+void platform_start_writing(int fd)
+{
+}
+
+int64_t platform_available_memory(void)
+{
+    return physical_memory();
+}
+
+static void prefer_huge_pages(char *start, size_t size)
+{
+}
+
+#endif
+
+void *platform_map(size_t size)
+{
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    if (start == MAP_FAILED)
+        return NULL;
+    prefer_huge_pages(start, size);
+    return start;
+}
+
+void platform_unmap(void *start, size_t size)
+{
+    munmap(start, size);
+}
