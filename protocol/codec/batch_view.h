@@ -1,0 +1,13 @@
+/* Record batches to and from the plain structs of batch_view.msg. */
+#pragma once
+
+#include "protocol/codec/batch_view.msg.h"
+#include "protocol/support/buffer.h"
+#include "protocol/support/problem.h"
+
+/* Opens the whole batches at the front of `stream`, borrowing from it and from the arena. A batch
+ * whose records cannot be read has its body in `payload`. */
+struct batch_view_array batch_views_open(struct bytes stream, struct arena *arena);
+
+/* Appends the batch exactly as described, defects included. */
+bool batch_view_build(const struct batch_view *view, struct buffer *out, struct problem *problem);
