@@ -41,6 +41,12 @@ struct producer {
     UT_hash_handle by_id;
 };
 
+struct ended_txn {
+    int64_t first_offset;
+    int64_t marker_offset;
+    struct ended_txn *prev, *next;
+};
+
 /* Shared by all partitions, so that max.producers bounds the whole broker. */
 struct producer_quota {
     size_t used;
@@ -99,8 +105,12 @@ const struct producer *producers_next(const struct producers *producers,
                                       const struct producer *previous);
 int32_t producer_last_sequence(const struct producer *producer);
 
-/* Appends a snapshot, for a checkpoint at the log's end. It is empty if there is nothing to keep.
- */
+/* Appends a snapshot, for a checkpoint at the log's end; nothing, if there is nothing to keep. */
 void producers_save(const struct producers *producers, struct buffer *out);
 /* Into cleared producers. Returns false, leaving them cleared, if the snapshot is malformed. */
 bool producers_load(struct producers *producers, struct bytes snapshot);
+
+/* For producers_load(). The first gives NULL if the id is already there. */
+struct producer *producers_insert(struct producers *producers, const struct producer *model);
+void producers_add_unsettled(struct producers *producers, int64_t first_offset,
+                             int64_t marker_offset);

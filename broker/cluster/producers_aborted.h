@@ -28,7 +28,7 @@ const struct aborted_txn *aborted_next(const struct aborted_index *index,
                                        const struct aborted_txn *previous, int64_t from,
                                        int64_t to);
 
-/* Forgets those whose marker is below the offset. Call it when the log's start rises. */
+/* May forget those whose marker is below the offset. Call it when the log's start rises. */
 void aborted_drop_before(struct aborted_index *index, int64_t offset);
 /* Leaves the index zeroed. */
 void aborted_free(struct aborted_index *index);

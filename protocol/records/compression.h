@@ -20,6 +20,9 @@ bool compression_parse(struct bytes name, enum compression *codec);
 /* Appends to `out`. */
 void compression_pack(enum compression codec, struct bytes plain, struct buffer *out);
 
+/* No limit is higher than this. */
+#define COMPRESSION_MOST_BYTES ((size_t)1 << 30)
+
 enum unpack_result {
     UNPACK_DONE,
     UNPACK_DAMAGED,

@@ -10,6 +10,7 @@ struct record {
     struct bytes value;
     int32_t header_count;
     struct bytes headers; /* Encoded: see record_next_header() and record_append_header(). */
+    size_t encoded_size;  /* Set by the reader only. */
 };
 
 struct record_reader {

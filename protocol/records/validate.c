@@ -1,0 +1,300 @@
+#include "protocol/records/validate.h"
+
+#include <inttypes.h>
+
+#include "protocol/records/builder.h"
+
+enum {
+    MAGIC_AT = 16,
+    LEAST_LENGTH_OF_ANY_FORMAT = 14,
+    FIRST_VERSION_WITH_ZSTD = 7,
+    /* A compressed batch can hold millions of bad records; the reply lists this many. */
+    MOST_RECORD_ERRORS = 10000,
+    RECORD_ERRORS_IN_MESSAGE = 3,
+};
+
+static bool refuse(struct batch_refusal *refusal, enum kafka_error error)
+{
+    *refusal = (struct batch_refusal){.error = error};
+    return false;
+}
+
+static bool refuse_saying(struct batch_refusal *refusal, enum kafka_error error,
+                          struct bytes message)
+{
+    *refusal = (struct batch_refusal){.error = error, .message = message};
+    return false;
+}
+
+/* The size of the batch at the front, in any format; 0 if it is cut short, -1 if it is nonsense. */
+static int64_t framed_size(const char *data, size_t size)
+{
+    if (size < BATCH_PREFIX_SIZE)
+        return 0;
+    int32_t length = load_be32(data + BATCH_PREFIX_SIZE - 4);
+    if (length < LEAST_LENGTH_OF_ANY_FORMAT)
+        return -1;
+    if (size > MAGIC_AT && (uint8_t)data[MAGIC_AT] > BATCH_MAGIC)
+        return -1;
+    return (size_t)length <= size - BATCH_PREFIX_SIZE ? (int64_t)length + BATCH_PREFIX_SIZE : 0;
+}
+
+bool batch_admit(struct bytes records, int16_t produce_version, struct arena *arena,
+                 struct batch *batch, struct batch_refusal *refusal)
+{
+    int64_t size = framed_size(records.data, records.size);
+    if (size < 0)
+        return refuse(refusal, KAFKA_CORRUPT_MESSAGE);
+    if (size == 0 || records.data[MAGIC_AT] != BATCH_MAGIC)
+        return refuse(refusal, KAFKA_INVALID_RECORD);
+    if (size < BATCH_HEADER_SIZE)
+        return refuse(refusal, KAFKA_CORRUPT_MESSAGE);
+
+    batch->header = batch_header_load(records.data);
+    batch->body = (struct bytes){records.data + BATCH_HEADER_SIZE, size - BATCH_HEADER_SIZE};
+    if (batch_codec(&batch->header) == COMPRESSION_ZSTD &&
+        produce_version < FIRST_VERSION_WITH_ZSTD)
+        return refuse(refusal, KAFKA_UNSUPPORTED_COMPRESSION_TYPE);
+
+    /* Kafka drops the beginning of a second batch without a word. */
+    int64_t next_size = framed_size(records.data + size, records.size - size);
+    if (next_size != 0)
+        return refuse(refusal, next_size < 0 ? KAFKA_CORRUPT_MESSAGE : KAFKA_INVALID_RECORD);
+    return true;
+}
+
+static enum kafka_error check_header(const struct batch *batch, const struct batch_rules *rules)
+{
+    const struct batch_header *header = &batch->header;
+    if (header->base_offset != 0)
+        return KAFKA_INVALID_RECORD;
+    if ((int64_t)batch_size(header) > rules->max_message_bytes)
+        return KAFKA_MESSAGE_TOO_LARGE;
+    if (!batch_is_intact(batch))
+        return KAFKA_CORRUPT_MESSAGE;
+    if (header->record_count <= 0 || header->record_count - 1 != header->last_offset_delta ||
+        batch_has(header, BATCH_CONTROL) || (header->producer_id >= 0 && header->base_sequence < 0))
+        return KAFKA_INVALID_RECORD;
+    return KAFKA_NONE;
+}
+
+/* One pass over a batch's records. */
+struct inspection {
+    const struct batch_rules *rules;
+    struct arena *arena;
+    bool claims_append_time;
+    int64_t earliest_ms;
+    int64_t latest_ms;
+
+    int64_t max_timestamp;
+    bool is_misnumbered;
+    size_t largest_record;
+    struct record_error *errors;
+    size_t error_count; /* Including those past MOST_RECORD_ERRORS. */
+    bool has_bad_timestamp;
+};
+
+enum record_fault {
+    NO_FAULT,
+    MISSING_KEY,
+    TIMESTAMP_OUT_OF_RANGE,
+    WRONG_TIMESTAMP_TYPE,
+};
+
+static enum record_fault find_fault(const struct inspection *inspection,
+                                    const struct record *record)
+{
+    if (inspection->rules->compacted && bytes_is_null(record->key))
+        return MISSING_KEY;
+    if (inspection->rules->log_append_time || record->timestamp == NO_TIMESTAMP)
+        return inspection->claims_append_time ? WRONG_TIMESTAMP_TYPE : NO_FAULT;
+    if (record->timestamp < inspection->earliest_ms || record->timestamp > inspection->latest_ms)
+        return TIMESTAMP_OUT_OF_RANGE;
+    return NO_FAULT;
+}
+
+static struct bytes describe_fault(const struct inspection *inspection, enum record_fault fault,
+                                   const struct record *record)
+{
+    const struct batch_rules *rules = inspection->rules;
+    if (fault == MISSING_KEY) {
+        return arena_printf(
+            inspection->arena,
+            "Compacted topic cannot accept message without key in topic partition %.*s-%d",
+            BYTES_ARGS(rules->topic), rules->partition);
+    }
+    if (fault == TIMESTAMP_OUT_OF_RANGE) {
+        return arena_printf(
+            inspection->arena,
+            "Timestamp %" PRId64 " of message with offset %" PRId64
+            " is out of range. The timestamp should be within [%" PRId64 ", %" PRId64 "]",
+            record->timestamp, record->offset, inspection->earliest_ms, inspection->latest_ms);
+    }
+    return arena_printf(inspection->arena,
+                        "Invalid timestamp type in message DefaultRecord(offset=%" PRId64
+                        ", timestamp=%" PRId64 ", key=%zu bytes, value=%zu bytes). Producer should "
+                        "not set timestamp type to LogAppendTime.",
+                        record->offset, record->timestamp, record->key.size, record->value.size);
+}
+
+static void note_fault(struct inspection *inspection, enum record_fault fault, int32_t index,
+                       const struct record *record)
+{
+    inspection->has_bad_timestamp |= fault != MISSING_KEY;
+    size_t count = inspection->error_count++;
+    if (count >= MOST_RECORD_ERRORS)
+        return;
+    if ((count & (count - 1)) == 0) {
+        struct record_error *larger =
+            arena_calloc(inspection->arena, MAX(2 * count, 1), sizeof *larger);
+        if (inspection->errors != NULL)
+            memcpy(larger, inspection->errors, count * sizeof *larger);
+        inspection->errors = larger;
+    }
+    inspection->errors[count] =
+        (struct record_error){index, describe_fault(inspection, fault, record)};
+}
+
+static struct inspection inspect(struct record_reader *reader, const struct batch_rules *rules,
+                                 struct arena *arena)
+{
+    struct inspection inspection = {
+        .rules = rules,
+        .arena = arena,
+        .claims_append_time = batch_has(&reader->header, BATCH_LOG_APPEND_TIME),
+        .earliest_ms = rules->now_ms - rules->timestamp_before_max_ms,
+        .latest_ms = rules->now_ms + MIN(rules->timestamp_after_max_ms, INT64_MAX - rules->now_ms),
+        .max_timestamp = NO_TIMESTAMP,
+    };
+    struct record record;
+    for (int32_t index = 0; record_reader_next(reader, &record); index++) {
+        enum record_fault fault = find_fault(&inspection, &record);
+        if (__builtin_expect(fault != NO_FAULT, false))
+            note_fault(&inspection, fault, index, &record);
+        inspection.max_timestamp = MAX(inspection.max_timestamp, record.timestamp);
+        inspection.largest_record = MAX(inspection.largest_record, record.encoded_size);
+        inspection.is_misnumbered |= record.offset != index;
+    }
+    return inspection;
+}
+
+static bool refuse_records(const struct inspection *inspection, struct batch_refusal *refusal)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "One or more records have been rejected due to ");
+    if (inspection->has_bad_timestamp) {
+        buffer_printf(&text, "invalid timestamp");
+    } else {
+        buffer_printf(&text,
+                      "%zu record errors in total, and only showing the first three errors at "
+                      "most: [",
+                      inspection->error_count);
+        for (size_t i = 0; i < MIN(inspection->error_count, RECORD_ERRORS_IN_MESSAGE); i++) {
+            const struct record_error *error = &inspection->errors[i];
+            buffer_printf(&text, "%sRecordError(batchIndex=%d, message='%.*s')", i > 0 ? ", " : "",
+                          error->batch_index, BYTES_ARGS(error->message));
+        }
+        buffer_printf(&text, "]");
+    }
+    *refusal = (struct batch_refusal){
+        .error = inspection->has_bad_timestamp ? KAFKA_INVALID_TIMESTAMP : KAFKA_INVALID_RECORD,
+        .message = arena_copy(inspection->arena, buffer_bytes(&text)),
+        .record_errors = inspection->errors,
+        .record_error_count = MIN(inspection->error_count, MOST_RECORD_ERRORS),
+    };
+    buffer_free(&text);
+    return false;
+}
+
+/* Encodes the records again, numbered from 0 and packed with `codec`. */
+static void rewrite(struct batch *batch, struct record_reader *reader, enum compression codec,
+                    struct arena *arena)
+{
+    struct batch_builder builder = {.header = batch->header};
+    builder.header.record_count = 0;
+    builder.header.attributes = (int16_t)((batch->header.attributes & BATCH_TRANSACTIONAL) | codec);
+    struct record record;
+    while (record_reader_next(reader, &record))
+        batch_builder_add(&builder, &record);
+
+    struct buffer out = {0};
+    batch_builder_finish(&builder, &out);
+    struct bytes rewritten = arena_copy(arena, buffer_bytes(&out));
+    batch_next(&rewritten, batch);
+    buffer_free(&out);
+}
+
+/* Some clients leave the largest timestamp unset, yet retention and time lookups rely on it. */
+static void stamp(struct batch *batch, const struct batch_rules *rules, int64_t max_timestamp)
+{
+    struct batch_header *header = &batch->header;
+    if (rules->log_append_time)
+        max_timestamp = rules->now_ms;
+    bool has_right_type = batch_has(header, BATCH_LOG_APPEND_TIME) == rules->log_append_time;
+    if (has_right_type && header->max_timestamp == max_timestamp)
+        return;
+    if (!has_right_type)
+        header->attributes ^= BATCH_LOG_APPEND_TIME;
+    header->max_timestamp = max_timestamp;
+    batch_seal(batch);
+}
+
+static bool validate_records(struct batch *batch, struct record_reader *reader,
+                             const struct batch_rules *rules, struct arena *arena,
+                             struct batch_refusal *refusal)
+{
+    const struct bytes records = reader->rest;
+    struct inspection inspection = inspect(reader, rules, arena);
+    enum compression codec = batch_codec(&batch->header);
+    bool is_packed = codec != COMPRESSION_NONE;
+    if (reader->damaged || (is_packed && rules->max_unpacked_record_bytes > 0 &&
+                            inspection.largest_record > (size_t)rules->max_unpacked_record_bytes))
+        return refuse(refusal, KAFKA_INVALID_RECORD);
+    if (inspection.error_count > 0)
+        return refuse_records(&inspection, refusal);
+
+    enum compression wanted = rules->recompress ? rules->codec : codec;
+    if (wanted != codec || inspection.is_misnumbered) {
+        reader->rest = records;
+        reader->records_left = batch->header.record_count;
+        rewrite(batch, reader, wanted, arena);
+        if ((int64_t)batch_size(&batch->header) > rules->max_message_bytes)
+            return refuse(refusal, KAFKA_MESSAGE_TOO_LARGE);
+    }
+    stamp(batch, rules, inspection.max_timestamp);
+    return true;
+}
+
+static bool refuse_packing(enum unpack_result result, const struct batch *batch,
+                           const struct batch_rules *rules, struct arena *arena,
+                           struct batch_refusal *refusal)
+{
+    if (result == UNPACK_TOO_LARGE) {
+        return refuse_saying(refusal, KAFKA_INVALID_RECORD,
+                             arena_printf(arena,
+                                          "The batch expands to more than %zu bytes "
+                                          "(max.decompressed.batch.bytes).",
+                                          rules->max_unpacked_bytes));
+    }
+    /* Kafka has no better code for this, and CORRUPT_MESSAGE would make clients retry. */
+    return refuse_saying(refusal, KAFKA_UNKNOWN_SERVER_ERROR,
+                         arena_printf(arena, "The batch cannot be decompressed (codec: %s).",
+                                      compression_name(batch_codec(&batch->header))));
+}
+
+bool batch_validate(struct batch *batch, const struct batch_rules *rules, struct arena *arena,
+                    struct batch_refusal *refusal)
+{
+    enum kafka_error error = check_header(batch, rules);
+    if (error != KAFKA_NONE)
+        return refuse(refusal, error);
+
+    struct buffer scratch = {0};
+    struct record_reader reader;
+    enum unpack_result result =
+        record_reader_open(&reader, batch, rules->max_unpacked_bytes, &scratch);
+    bool is_valid = result == UNPACK_DONE ? validate_records(batch, &reader, rules, arena, refusal)
+                                          : refuse_packing(result, batch, rules, arena, refusal);
+    buffer_free(&scratch);
+    return is_valid;
+}
