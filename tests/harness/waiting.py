@@ -10,7 +10,10 @@ PATIENCE_SECONDS = 90.0
 
 
 def wait_until(
-    condition: Callable[[], T | None], what: str, timeout: float = PATIENCE_SECONDS
+    condition: Callable[[], T | None],
+    what: str,
+    timeout: float = PATIENCE_SECONDS,
+    longest_pause: float = 0.05,
 ) -> T:
     """Returns the first true value of condition()."""
     deadline = time.monotonic() + timeout
@@ -19,5 +22,5 @@ def wait_until(
         if time.monotonic() > deadline:
             raise AssertionError(f"waited {timeout:g} s for {what}")
         time.sleep(pause)
-        pause = min(pause * 2, 0.05)
+        pause = min(pause * 2, longest_pause)
     return value
