@@ -2,7 +2,7 @@
 
 from harness.broker import BrokerUnderTest, run_muster
 from harness.processes import Program, run
-from harness.toolchains import CACHE, ROOT, go, java, node, python
+from harness.toolchains import CACHE, ROOT, go, java, kafka_tool, node, python
 from harness.waiting import wait_until
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Program",
     "go",
     "java",
+    "kafka_tool",
     "node",
     "python",
     "run",

@@ -37,15 +37,14 @@ def cached(name: str, inputs: Iterable[Path], build: Callable[[Path], object]) -
     return folder
 
 
-def jars() -> str:
-    """The class path of everything in tests/clients/java/pom.xml."""
+def jars(pom: Path = CLIENTS / "java/pom.xml") -> str:
+    """The class path of everything that the file depends on."""
 
     def download(folder: Path) -> None:
         shutil.copy(pom, folder)
         goal = "dependency:copy-dependencies"
         run(["mvn", "-q", "-B", goal, "-DoutputDirectory=."], cwd=folder, timeout=BUILD_SECONDS)
 
-    pom = CLIENTS / "java/pom.xml"
     return f"{cached('jars', [pom], download)}/*"
 
 
@@ -60,11 +59,19 @@ def java_classes(*sources: Path) -> str:
     return f"{cached('classes', [CLIENTS / 'java/pom.xml', *sources], compile_into)}:{jars()}"
 
 
+def _jvm(class_path: str, log_level: str) -> list[object]:
+    logging = f"-Dorg.slf4j.simpleLogger.defaultLogLevel={log_level}"
+    return ["java", *QUICK_JVM, logging, "-cp", class_path]
+
+
+def kafka_tool(main_class: str, *arguments: object, log_level: str = "warn") -> list[object]:
+    """Runs a class of Apache Kafka, such as org.apache.kafka.tools.TopicCommand."""
+    return [*_jvm(jars(ROOT / "tests/kafka/pom.xml"), log_level), main_class, *arguments]
+
+
 def java(name: str, *arguments: object, log_level: str = "warn") -> list[object]:
     """Runs tests/clients/java/NAME.java, a program in one file."""
-    class_path = java_classes(CLIENTS / f"java/{name}.java")
-    logging = f"-Dorg.slf4j.simpleLogger.defaultLogLevel={log_level}"
-    return ["java", *QUICK_JVM, logging, "-cp", class_path, name, *arguments]
+    return [*_jvm(java_classes(CLIENTS / f"java/{name}.java"), log_level), name, *arguments]
 
 
 @functools.cache
