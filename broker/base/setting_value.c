@@ -1,10 +1,8 @@
 #include "broker/base/setting_value.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "protocol/support/buffer.h"
 
@@ -21,45 +19,6 @@ const struct setting_row *setting_find(struct setting_table table, struct bytes 
     return NULL;
 }
 
-struct bytes setting_trim(struct bytes text)
-{
-    while (text.size > 0 && (unsigned char)text.data[0] <= ' ')
-        text = (struct bytes){text.data + 1, text.size - 1};
-    while (text.size > 0 && (unsigned char)text.data[text.size - 1] <= ' ')
-        text.size--;
-    return text;
-}
-
-bool setting_next_item(struct bytes *list, struct bytes *item)
-{
-    if (list->size == 0)
-        return false;
-    const char *comma = memchr(list->data, ',', list->size);
-    size_t size = comma != NULL ? (size_t)(comma - list->data) : list->size;
-    *item = setting_trim((struct bytes){list->data, size});
-    if (comma == NULL)
-        *list = NULL_BYTES;
-    else if (size + 1 == list->size)
-        *list = BYTES(" "); /* An empty item follows a last comma. */
-    else
-        *list = (struct bytes){comma + 1, list->size - size - 1};
-    return true;
-}
-
-int setting_item_index(struct bytes list, struct bytes item)
-{
-    struct bytes next;
-    for (int index = 0; setting_next_item(&list, &next); index++)
-        if (bytes_equal(next, item))
-            return index;
-    return -1;
-}
-
-static bool equal_ignoring_case(struct bytes a, struct bytes b)
-{
-    return a.size == b.size && strncasecmp(a.data, b.data, a.size) == 0;
-}
-
 static bool invalid(const struct setting_row *row, struct bytes value, const char *reason,
                     struct problem *problem)
 {
@@ -74,38 +33,19 @@ static bool out_of_range(const struct setting_row *row, struct bytes value, bool
     char reason[64];
     snprintf(reason, sizeof reason, "Value must be %s %" PRId64,
              too_small ? "at least" : "no more than", too_small ? row->least : row->most);
-    return invalid(row, setting_trim(value), reason, problem);
-}
-
-static bool copy_number(struct bytes value, char text[LONGEST_NUMBER])
-{
-    value = setting_trim(value);
-    if (value.size == 0 || value.size >= LONGEST_NUMBER || memchr(value.data, 0, value.size))
-        return false;
-    memcpy(text, value.data, value.size);
-    text[value.size] = '\0';
-    return true;
-}
-
-static bool read_integer(struct bytes value, int64_t *number)
-{
-    char text[LONGEST_NUMBER];
-    char *end;
-    if (!copy_number(value, text))
-        return false;
-    errno = 0;
-    *number = strtoll(text, &end, 10);
-    return errno == 0 && *end == '\0';
+    return invalid(row, bytes_trim(value), reason, problem);
 }
 
 static bool read_double(struct bytes value, double *number)
 {
-    char text[LONGEST_NUMBER];
+    char text[LONGEST_NUMBER] = {0};
     char *end;
-    if (!copy_number(value, text) || text[strspn(text, "+-.0123456789eE")] != '\0')
+    value = bytes_trim(value);
+    if (value.size == 0 || value.size >= sizeof text)
         return false;
+    memcpy(text, value.data, value.size);
     *number = strtod(text, &end);
-    return *end == '\0';
+    return *end == '\0' && strspn(text, "+-.0123456789eE") == value.size;
 }
 
 static bool parse_integer(const struct setting_row *row, struct bytes value, void *field,
@@ -113,7 +53,7 @@ static bool parse_integer(const struct setting_row *row, struct bytes value, voi
 {
     bool is_long = row->type == SETTING_TYPE_LONG;
     int64_t number;
-    if (!read_integer(value, &number) || (!is_long && number != (int32_t)number))
+    if (!bytes_to_integer(bytes_trim(value), &number) || (!is_long && number != (int32_t)number))
         return invalid(row, value,
                        is_long ? "Not a number of type LONG" : "Not a number of type INT", problem);
     if (number < row->least || number > row->most)
@@ -140,8 +80,8 @@ static bool parse_double(const struct setting_row *row, struct bytes value, doub
 static bool parse_bool(const struct setting_row *row, struct bytes value, bool *field,
                        struct problem *problem)
 {
-    bool is_true = equal_ignoring_case(setting_trim(value), BYTES("true"));
-    if (!is_true && !equal_ignoring_case(setting_trim(value), BYTES("false")))
+    bool is_true = bytes_equal_ignoring_case(bytes_trim(value), BYTES("true"));
+    if (!is_true && !bytes_equal_ignoring_case(bytes_trim(value), BYTES("false")))
         return invalid(row, value, "Expected value to be either true or false", problem);
     *field = is_true;
     return true;
@@ -152,16 +92,16 @@ static bool parse_word(const struct setting_row *row, struct bytes value, int32_
 {
     struct bytes words = bytes_of(row->words);
     struct bytes word;
-    for (int32_t index = 0; setting_next_item(&words, &word); index++) {
+    for (int32_t index = 0; list_next_item(&words, &word); index++) {
         if (row->most == SETTING_EXACT_CASE ? bytes_equal(word, value)
-                                            : equal_ignoring_case(word, value)) {
+                                            : bytes_equal_ignoring_case(word, value)) {
             *field = index;
             return true;
         }
     }
     struct buffer reason = {0};
     buffer_printf(&reason, "String must be one of:");
-    for (words = bytes_of(row->words); setting_next_item(&words, &word);)
+    for (words = bytes_of(row->words); list_next_item(&words, &word);)
         buffer_printf(&reason, " %.*s%s", BYTES_ARGS(word), words.size > 0 ? "," : "");
     invalid(row, value, reason.data, problem);
     buffer_free(&reason);
@@ -173,7 +113,7 @@ static bool parse_words(const struct setting_row *row, struct bytes value, int32
 {
     int32_t bits = 0;
     struct bytes item;
-    while (setting_next_item(&value, &item)) {
+    while (list_next_item(&value, &item)) {
         int32_t index;
         if (item.size == 0)
             return problem_set(problem, "Configuration '%s' values must not be empty.", row->name);
@@ -198,9 +138,9 @@ bool setting_parse(const struct setting_row *row, struct bytes value, void *owne
     case SETTING_TYPE_DOUBLE:
         return parse_double(row, value, field, problem);
     case SETTING_TYPE_CHOICE:
-        return parse_word(row, setting_trim(value), field, problem);
+        return parse_word(row, bytes_trim(value), field, problem);
     case SETTING_TYPE_CHOICES:
-        return parse_words(row, setting_trim(value), field, problem);
+        return parse_words(row, bytes_trim(value), field, problem);
     default:
         if (arena != NULL)
             *(const char **)field = setting_normalize(row, value, arena).data;
@@ -213,8 +153,8 @@ static struct bytes normalize_list(struct bytes list, bool drops_repeats, struct
     char *text = arena_calloc(arena, list.size + 1, 1);
     size_t size = 0;
     struct bytes item;
-    for (bool first = true; setting_next_item(&list, &item); first = false) {
-        if (drops_repeats && setting_item_index((struct bytes){text, size}, item) >= 0)
+    for (bool first = true; list_next_item(&list, &item); first = false) {
+        if (drops_repeats && list_index_of((struct bytes){text, size}, item) >= 0)
             continue;
         if (!first)
             text[size++] = ',';
@@ -242,15 +182,15 @@ struct bytes setting_normalize(const struct setting_row *row, struct bytes value
     double number;
     if (bytes_is_null(value))
         return value;
-    value = setting_trim(value);
+    value = bytes_trim(value);
     if (row->type == SETTING_TYPE_BOOL)
-        return equal_ignoring_case(value, BYTES("true")) ? BYTES("true") : BYTES("false");
+        return bytes_equal_ignoring_case(value, BYTES("true")) ? BYTES("true") : BYTES("false");
     if (row->type == SETTING_TYPE_LIST || row->type == SETTING_TYPE_CHOICES)
         return normalize_list(value, row->type == SETTING_TYPE_CHOICES, arena);
     if (row->type == SETTING_TYPE_DOUBLE && read_double(value, &number))
         return normalize_double(number, arena);
     if ((row->type == SETTING_TYPE_INT || row->type == SETTING_TYPE_LONG) &&
-        read_integer(value, &integer))
+        bytes_to_integer(value, &integer))
         return arena_printf(arena, "%" PRId64, integer);
     return arena_copy(arena, value);
 }

@@ -3,6 +3,7 @@
 
 #include "protocol/support/arena.h"
 #include "protocol/support/problem.h"
+#include "protocol/support/words.h"
 
 enum setting_type {
     SETTING_TYPE_BOOL,
@@ -72,9 +73,3 @@ bool setting_parse(const struct setting_row *row, struct bytes value, void *owne
 /* A valid value as Kafka shows it: "TRUE " is "true", and "a, b" is "a,b". */
 struct bytes setting_normalize(const struct setting_row *row, struct bytes value,
                                struct arena *arena);
-
-struct bytes setting_trim(struct bytes text);
-/* Takes the next item, trimmed, off a list with commas. False once the list is used up. */
-bool setting_next_item(struct bytes *list, struct bytes *item);
-/* The position of `item` in the list, or -1. */
-int setting_item_index(struct bytes list, struct bytes item);

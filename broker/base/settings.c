@@ -1,6 +1,7 @@
 #include "broker/base/settings.h"
 
 #include <assert.h>
+#include <strings.h>
 
 #include "protocol/support/nearest.h"
 
@@ -24,6 +25,42 @@ void settings_init(struct settings *settings)
     }
 }
 
+static const char scope_prefix[] = "listener.name.";
+
+const struct setting_row *settings_find(struct bytes name)
+{
+    if (!bytes_starts_with(name, bytes_of(scope_prefix)))
+        return setting_find(broker_settings, name);
+    for (int id = SETTING_ID_ssl_keystore_location; id <= SETTING_ID_sasl_enabled_mechanisms;
+         id++) {
+        size_t size = strlen(rows[id].name);
+        if (name.size > strlen(scope_prefix) + size + 1 && name.data[name.size - size - 1] == '.' &&
+            memcmp(name.data + name.size - size, rows[id].name, size) == 0)
+            return &rows[id];
+    }
+    return NULL;
+}
+
+static bool set_scoped(struct settings *settings, const struct setting_row *row, const char *name,
+                       const char *value, struct problem *problem)
+{
+    struct settings scratch;
+    if (!setting_parse(row, bytes_of(value), &scratch, NULL, problem))
+        return false;
+    const char *scope = name + strlen(scope_prefix);
+    struct scoped_setting *scoped = arena_alloc(&settings->arena, sizeof *scoped);
+    *scoped = (struct scoped_setting){
+        .scope = arena_copy(&settings->arena,
+                            (struct bytes){scope, strlen(scope) - strlen(row->name) - 1})
+                     .data,
+        .id = setting_id_of(row),
+        .value = setting_normalize(row, bytes_of(value), &settings->arena).data,
+        .next = settings->scoped,
+    };
+    settings->scoped = scoped;
+    return true;
+}
+
 static bool unknown(const char *name, struct problem *problem)
 {
     struct nearest nearest = {.wanted = bytes_of(name)};
@@ -35,9 +72,11 @@ static bool unknown(const char *name, struct problem *problem)
 bool settings_set(struct settings *settings, const char *name, const char *value,
                   struct problem *problem)
 {
-    const struct setting_row *row = setting_find(broker_settings, bytes_of(name));
+    const struct setting_row *row = settings_find(bytes_of(name));
     if (row == NULL)
         return unknown(name, problem);
+    if (strcmp(name, row->name) != 0)
+        return set_scoped(settings, row, name, value, problem);
     if (!setting_parse(row, bytes_of(value), settings, &settings->arena, problem))
         return false;
     settings->given[row - rows] = setting_normalize(row, bytes_of(value), &settings->arena).data;
@@ -47,6 +86,15 @@ bool settings_set(struct settings *settings, const char *name, const char *value
 const char *settings_text(const struct settings *settings, enum setting_id id)
 {
     return settings->given[id] != NULL ? settings->given[id] : rows[id].usual;
+}
+
+const char *settings_scoped_text(const struct settings *settings, const char *scope,
+                                 enum setting_id id)
+{
+    for (const struct scoped_setting *each = settings->scoped; each != NULL; each = each->next)
+        if (each->id == id && strcasecmp(each->scope, scope) == 0)
+            return each->value;
+    return NULL;
 }
 
 void settings_free(struct settings *settings)

@@ -11,12 +11,21 @@ enum setting_id {
     SETTING_COUNT
 };
 
+/* listener.name.SCOPE.NAME, where the scope is LISTENER or LISTENER.MECHANISM. */
+struct scoped_setting {
+    const char *scope;
+    enum setting_id id;
+    const char *value;
+    const struct scoped_setting *next;
+};
+
 struct settings {
 #define SETTING(field, name, type, usual, least, most, help) SETTING_C_TYPE_##type field;
 #include "broker/base/settings/all.def"
 #undef SETTING
     const char *given[SETTING_COUNT]; /* What each was set to, or NULL if it is at its default. */
-    struct arena arena;               /* Holds the texts. */
+    const struct scoped_setting *scoped; /* The latest first. */
+    struct arena arena;                  /* Holds the texts. */
 };
 
 extern const struct setting_table broker_settings;
@@ -28,9 +37,14 @@ static inline enum setting_id setting_id_of(const struct setting_row *row)
 
 /* Every setting at its default; one that has none is zero. End with settings_free(). */
 void settings_init(struct settings *settings);
+/* The row that a name sets, or NULL. TLS and SASL settings may be scoped to a listener. */
+const struct setting_row *settings_find(struct bytes name);
 /* Copies `value`. A failure changes nothing. */
 bool settings_set(struct settings *settings, const char *name, const char *value,
                   struct problem *problem);
 /* The value in force, or NULL for a setting that has no default and was not set. */
 const char *settings_text(const struct settings *settings, enum setting_id id);
+/* What was set for this scope alone, or NULL. */
+const char *settings_scoped_text(const struct settings *settings, const char *scope,
+                                 enum setting_id id);
 void settings_free(struct settings *settings);

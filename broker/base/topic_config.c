@@ -84,11 +84,11 @@ static bool is_replica(struct bytes item)
 
 static bool check_throttled_replicas(const char *name, struct bytes value, struct problem *problem)
 {
-    struct bytes list = setting_trim(value);
+    struct bytes list = bytes_trim(value);
     struct bytes item;
     if (bytes_equal(list, BYTES("*")))
         return true;
-    while (setting_next_item(&list, &item))
+    while (list_next_item(&list, &item))
         if (!is_replica(item))
             return problem_set(problem,
                                "Invalid value [%.*s] for configuration %s: %s must be the literal "

@@ -4,17 +4,8 @@
 
 #include "broker/base/listeners.h"
 #include "broker/base/logger.h"
-#include "protocol/codec/schema.h"
+#include "broker/base/topic_name.h"
 #include "protocol/support/buffer.h"
-
-/* One --topic. A count that was not given is -1. */
-struct topic_option {
-    struct bytes name;
-    int32_t partitions;
-    int32_t replicas;
-};
-
-DECLARE_VALUE_ARRAY(topic_option_array, struct topic_option)
 
 /* Every text in it has a NUL after its end. */
 struct options {
