@@ -8,16 +8,11 @@
 
 struct data_dir;
 
-enum {
-    NO_NODE = -1,
-    MAX_NODES = 64
-};
-
 struct node {
     int32_t id;
     bool is_up;
     bool is_lagging;        /* It copies nothing from the leaders. */
-    struct timer lag_timer; /* Takes a lagging node out of in-sync sets. */
+    struct timer lag_timer; /* Runs while a lagging node still counts as in sync. */
     struct cluster *cluster;
 };
 
@@ -54,21 +49,26 @@ struct cluster_listener {
 struct cluster {
     const struct env *env;
     struct data_dir *data_dir; /* NULL under --memory. */
-    struct executor *executor;
+    /* Set it before cluster_start() to keep an id across a reset. A recorded one wins. */
     struct uuid id;
+    bool id_is_recorded;
+    bool is_started;
 
     struct node *nodes; /* Node 1 comes first. */
     int32_t node_count;
     /* One node that has never been down: it coordinates everything, and nothing need be hashed. */
     bool is_trivial;
+    uint64_t in_sync_shrinks;
 
     struct topic *topics; /* By name, oldest first: see FOR_EACH_TOPIC. */
     struct topic *topics_by_id;
     struct topic *internal_topics[COORDINATOR_KINDS]; /* NULL until first needed. */
     int32_t partition_count;
     uint64_t topics_version;   /* Rises whenever a topic is created, grown or deleted. */
-    uint64_t journal_position; /* Of the latest change to a topic or a leader. */
+    uint64_t journal_position; /* Of the latest change to a topic, a leader or a log's bounds. */
 
+    struct partition *stirred; /* Those whose waiters and watchers the next flush looks at. */
+    struct write_waiter *failed_writes;
     struct cluster_listener *listeners;
 };
 
@@ -89,3 +89,20 @@ static inline bool cluster_node_is_up(const struct cluster *cluster, int32_t nod
 }
 
 int32_t cluster_nodes_up(const struct cluster *cluster);
+
+/* The rest is for this folder. */
+
+/* store_commit(), and replies about partitions wait for it. */
+bool cluster_commit(struct cluster *cluster);
+
+#define CLUSTER_NOTIFY(cluster, event, ...)                                                        \
+    for (struct cluster_listener *each_ = (cluster)->listeners; each_ != NULL;                     \
+         each_ = each_->next)                                                                      \
+        if (each_->event != NULL)                                                                  \
+    each_->event(each_, __VA_ARGS__)
+
+enum {
+    CLUSTER_RECORD = FIRST_CLUSTER_RECORD,
+    TOPIC_RECORD,
+    LEADERSHIP_RECORD,
+};

@@ -33,6 +33,10 @@ int32_t cluster_coordinator(const struct cluster *cluster, enum coordinator_kind
 int32_t cluster_coordinator_epoch(const struct cluster *cluster, enum coordinator_kind kind,
                                   struct bytes id);
 
+/* NULL while the internal topic does not exist. */
+struct partition *cluster_coordinator_partition(const struct cluster *cluster,
+                                                enum coordinator_kind kind, struct bytes id);
+
 /* Only within coordinators_moved(). */
 bool cluster_coordinator_moved(const struct cluster *cluster, enum coordinator_kind kind,
                                struct bytes id);

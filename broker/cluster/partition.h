@@ -1,24 +1,46 @@
 /* One partition: who leads and copies it, and how far its log reaches. */
 #pragma once
 
-#include "protocol/codec/schema.h"
-#include "protocol/errors.h"
+#include "broker/cluster/records.msg.h"
+#include "broker/cluster/waiters.h"
+#include "protocol/records/marker.h"
+
+enum {
+    NO_NODE = -1,
+    NO_EPOCH = -1,
+    /* The end offset of a replica that has all that the leader has. */
+    KEEPS_UP = -1,
+};
 
 struct partition {
     struct topic *topic;
     int32_t index;
     int32_t leader; /* NO_NODE while offline. */
     int32_t leader_epoch;
+    bool is_stirred;
+    bool has_moved; /* While listeners hear of an election. */
     /* Node ids. Replies may borrow these arrays. */
     struct int32_array replicas; /* The first is the preferred leader. */
     struct int32_array in_sync;
+    /* A bit per node: out of sync, yet holding all that is below the high watermark. */
+    uint64_t eligible;
+    int64_t loaded_ms; /* When its leader is ready to coordinate, in state time. */
 
     int64_t log_start_offset;
     int64_t log_end_offset;
+    int64_t durable_offset;
     int64_t high_watermark; /* Never past what is durable. */
 
     struct log *log;             /* NULL until the first write. */
     struct producers *producers; /* NULL until the first write with a producer id. */
+    struct leadership_record_epoch_start_array epochs; /* Empty while the epoch is 0. */
+
+    struct write_waiter *awaiting_sync;
+    struct write_waiter *awaiting_replicas;
+    struct partition_watcher *watchers;
+    struct partition *prev_stirred, *next_stirred;
+
+    int64_t replica_ends[]; /* In the order of `replicas`. */
 };
 
 int64_t partition_last_stable_offset(const struct partition *partition);
@@ -30,31 +52,24 @@ struct int32_array partition_offline_replicas(const struct partition *partition,
 struct int32_array partition_eligible_replicas(const struct partition *partition,
                                                struct arena *arena);
 
-/* Embed it, set `wake`, zero the rest, and cancel it before freeing it. */
-struct write_waiter {
-    /* Called from cluster_flush(), never from within an append. The error is NONE once the write
-     * is durable and on every in-sync replica; otherwise NOT_LEADER_OR_FOLLOWER,
-     * NOT_ENOUGH_REPLICAS_AFTER_APPEND or UNKNOWN_TOPIC_OR_PARTITION (it was deleted). */
-    void (*wake)(struct write_waiter *waiter, enum kafka_error error);
-    struct write_waiter **list; /* NULL unless waiting. */
-    int64_t end_offset;
-    bool needs_replicas;
-    enum kafka_error error;
-    struct write_waiter *prev, *next;
-};
+/* NONE if the node holds a replica, or leads, in the epoch that the client knows (NO_EPOCH: any).
+ */
+enum kafka_error partition_check_replica(const struct partition *partition, int32_t node_id,
+                                         int32_t known_epoch);
+enum kafka_error partition_check_leader(const struct partition *partition, int32_t node_id,
+                                        int32_t known_epoch);
+bool partition_is_under_min_in_sync(const struct partition *partition);
+/* Whether a write would have to wait for an in-sync replica that is not copying. */
+bool partition_is_held_back(const struct partition *partition);
 
-void write_waiter_cancel(struct write_waiter *waiter);
+/* On NONE, wakes the waiter once the marker has settled. Otherwise nothing was written:
+ * INVALID_PRODUCER_EPOCH and TRANSACTION_COORDINATOR_FENCED are final, and after any other error,
+ * try again later. `bumps_epoch` is for version 2 of the transaction protocol. */
+enum kafka_error partition_append_marker(struct partition *partition, const struct marker *marker,
+                                         bool bumps_epoch, struct write_waiter *waiter);
 
-struct transaction_marker {
-    int64_t producer_id;
-    int16_t producer_epoch;
-    int32_t coordinator_epoch;
-    bool commits;
-    bool bumps_epoch; /* Written for version 2 of the transaction protocol. */
-};
+/* The rest is for this folder. */
 
-/* On NONE, wakes the waiter later. Otherwise nothing was written: INVALID_PRODUCER_EPOCH and
- * TRANSACTION_COORDINATOR_FENCED are final; after any other error, try again later. */
-enum kafka_error partition_append_marker(struct partition *partition,
-                                         const struct transaction_marker *marker,
-                                         struct write_waiter *waiter);
+/* `assigned` holds the topic's replication_factor node ids. */
+struct partition *partition_new(struct topic *topic, int32_t index, const int8_t *assigned);
+void partition_free(struct partition *partition);

@@ -11,7 +11,6 @@ message topic_key flexible 0+
 
 message topic_record flexible 0+
   name                string
-  partition_count     int32
   replication_factor  int32
   replicas            []int8         # replication_factor node ids for each partition in turn.
   overrides           []override

@@ -1,9 +1,9 @@
 /* The topic registry. Callers validate names and settings; every change here is journalled. */
 #pragma once
 
+#include "broker/base/store.h"
 #include "broker/base/topic_config.h"
 #include "broker/cluster/partition.h"
-#include "broker/cluster/records.msg.h"
 #include "protocol/support/map.h"
 #include "protocol/support/problem.h"
 
@@ -17,7 +17,9 @@ struct topic {
     struct partition **partitions; /* A partition keeps its address until the topic is deleted. */
     struct topic_record_override_array overrides;
     struct topic_config config; /* The broker's defaults, then the overrides. */
-    struct arena override_arena;
+    int32_t replication_factor;
+    struct int8_array assignment; /* As recorded, so it may name nodes that this run lacks. */
+    void *recorded;               /* Holds the overrides and the assignment. */
     struct cluster *cluster;
     UT_hash_handle by_name, by_id;
 };
@@ -26,7 +28,11 @@ struct topic {
 #define FOR_EACH_TOPIC(each, cluster)                                                              \
     for (struct topic *each = (cluster)->topics; each != NULL; each = each->by_name.next)
 
-/* All three give NULL if there is none. `topic` may be NULL. */
+#define FOR_EACH_PARTITION(each, topic)                                                            \
+    for (struct partition **at_ = (topic)->partitions, *each;                                      \
+         at_ < (topic)->partitions + (topic)->partition_count && (each = *at_, true); at_++)
+
+/* All four give NULL if there is none. `topic` may be NULL. */
 struct topic *cluster_find_topic(const struct cluster *cluster, struct bytes name);
 struct topic *cluster_find_topic_by_id(const struct cluster *cluster, struct uuid id);
 static inline struct partition *topic_partition(const struct topic *topic, int32_t index)
@@ -65,3 +71,16 @@ bool topic_grow(struct topic *topic, const struct placement *placement);
 /* Replaces all the overrides. The new ones may borrow from the old. */
 bool topic_set_overrides(struct topic *topic, struct topic_record_override_array overrides);
 bool topic_delete(struct topic *topic);
+
+/* After the broker's settings have changed. */
+void cluster_reload_configs(struct cluster *cluster);
+
+/* The rest is for this folder. */
+
+extern const struct record_type topic_record_type;
+
+void topic_unregister(struct topic *topic);
+void topic_free(struct topic *topic);
+/* Appends the placement's node ids to `assignment`, which holds the topic's earlier ones. */
+void placement_assign(const struct cluster *cluster, const struct placement *placement,
+                      struct arena *arena, struct int8_array *assignment);

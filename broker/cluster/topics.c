@@ -1,0 +1,215 @@
+#include "broker/cluster/topics.h"
+
+#include <stdlib.h>
+
+#include "broker/cluster/coordinators.h"
+#include "broker/cluster/epochs.h"
+#include "broker/cluster/replicas.h"
+
+struct topic *cluster_find_topic(const struct cluster *cluster, struct bytes name)
+{
+    struct topic *topic;
+    MAP_FIND(by_name, cluster->topics, name, topic);
+    return topic;
+}
+
+struct topic *cluster_find_topic_by_id(const struct cluster *cluster, struct uuid id)
+{
+    struct topic *topic;
+    HASH_FIND(by_id, cluster->topics_by_id, &id, sizeof id, topic);
+    return topic;
+}
+
+static struct topic *register_topic(struct cluster *cluster, struct uuid id,
+                                    const struct topic_record *record)
+{
+    struct topic *topic = xcalloc(1, sizeof *topic);
+    topic->cluster = cluster;
+    topic->name = bytes_dup(record->name);
+    topic->id = id;
+    topic->replication_factor = record->replication_factor;
+    MAP_ADD(by_name, cluster->topics, topic->name, topic);
+    HASH_ADD(by_id, cluster->topics_by_id, id, sizeof id, topic);
+
+    enum coordinator_kind kind;
+    topic->is_internal = cluster_is_internal_name(topic->name, &kind);
+    if (topic->is_internal)
+        cluster->internal_topics[kind] = topic;
+    return topic;
+}
+
+void topic_unregister(struct topic *topic)
+{
+    struct cluster *cluster = topic->cluster;
+    HASH_DELETE(by_name, cluster->topics, topic);
+    HASH_DELETE(by_id, cluster->topics_by_id, topic);
+    for (int kind = 0; kind < COORDINATOR_KINDS; kind++)
+        if (cluster->internal_topics[kind] == topic)
+            cluster->internal_topics[kind] = NULL;
+    cluster->partition_count -= topic->partition_count;
+    cluster->topics_version++;
+}
+
+void topic_free(struct topic *topic)
+{
+    FOR_EACH_PARTITION (partition, topic)
+        partition_free(partition);
+    free(topic->partitions);
+    free(topic->recorded);
+    bytes_free(topic->name);
+    free(topic);
+}
+
+static struct bytes copy_to(char **next, const void *data, size_t size)
+{
+    struct bytes copy = {*next, size};
+    if (size > 0)
+        memcpy(*next, data, size);
+    (*next)[size] = '\0';
+    *next += size + 1;
+    return copy;
+}
+
+/* The record may borrow from the block that this replaces. */
+static void keep_record(struct topic *topic, const struct topic_record *record)
+{
+    size_t table_size = record->overrides.count * sizeof *record->overrides.items;
+    size_t size = table_size + record->replicas.count + 1;
+    FOR_EACH (override, record->overrides)
+        size += override->name.size + override->value.size + 2;
+
+    struct topic_record_override *table = xmalloc(size);
+    char *next = (char *)table + table_size;
+    for (int32_t i = 0; i < record->overrides.count; i++) {
+        const struct topic_record_override *override = &record->overrides.items[i];
+        table[i].name = copy_to(&next, override->name.data, override->name.size);
+        table[i].value = copy_to(&next, override->value.data, override->value.size);
+    }
+    topic->overrides.items = table;
+    topic->overrides.count = record->overrides.count;
+    topic->assignment.items = (int8_t *)next;
+    topic->assignment.count = record->replicas.count;
+    copy_to(&next, record->replicas.items, record->replicas.count);
+    free(topic->recorded);
+    topic->recorded = table;
+}
+
+static void add_partitions(struct topic *topic)
+{
+    int32_t count = topic->assignment.count / topic->replication_factor;
+    if (count <= topic->partition_count)
+        return;
+    topic->partitions = xrealloc(topic->partitions, count * sizeof *topic->partitions);
+    for (int32_t i = topic->partition_count; i < count; i++)
+        topic->partitions[i] =
+            partition_new(topic, i, topic->assignment.items + i * topic->replication_factor);
+    topic->cluster->partition_count += count - topic->partition_count;
+    topic->cluster->topics_version++;
+    topic->partition_count = count;
+}
+
+static void load_config(struct topic *topic)
+{
+    topic_config_init(&topic->config, topic->cluster->env->settings);
+    FOR_EACH (override, topic->overrides)
+        topic_config_apply(&topic->config, override->name, override->value);
+    if (!topic->cluster->is_started)
+        return;
+    FOR_EACH_PARTITION (partition, topic)
+        partition_review_replicas(partition);
+}
+
+void cluster_reload_configs(struct cluster *cluster)
+{
+    FOR_EACH_TOPIC (topic, cluster)
+        load_config(topic);
+}
+
+static void apply_topic(void *owner, const void *key, const void *value)
+{
+    struct cluster *cluster = owner;
+    struct uuid id = ((const struct topic_key *)key)->topic_id;
+    struct topic *topic = cluster_find_topic_by_id(cluster, id);
+    if (value != NULL) {
+        if (topic == NULL)
+            topic = register_topic(cluster, id, value);
+        keep_record(topic, value);
+        add_partitions(topic);
+        load_config(topic);
+    } else if (topic != NULL) {
+        topic_unregister(topic);
+        /* Otherwise topic_delete() frees it, once the listeners have heard. */
+        if (!cluster->is_started)
+            topic_free(topic);
+    }
+}
+
+const struct record_type topic_record_type = {TOPIC_RECORD, "topic", &topic_key_schema,
+                                              &topic_record_schema, apply_topic};
+
+struct topic *cluster_create_topic(struct cluster *cluster, struct bytes name,
+                                   const struct placement *placement,
+                                   struct topic_record_override_array overrides)
+{
+    struct store *store = cluster->env->store;
+    struct topic_key key = {.topic_id = random_uuid(cluster->env->random)};
+    /* A fixed seed repeats the ids of an earlier run. */
+    while (cluster_find_topic_by_id(cluster, key.topic_id) != NULL)
+        key.topic_id = random_uuid(cluster->env->random);
+    struct topic_record record = {
+        .name = name, .replication_factor = placement->replication_factor, .overrides = overrides};
+    placement_assign(cluster, placement, store_arena(store), &record.replicas);
+    store_stage(store, &topic_record_type, &key, &record);
+    if (!cluster_commit(cluster))
+        return NULL;
+
+    struct topic *topic = cluster_find_topic_by_id(cluster, key.topic_id);
+    CLUSTER_NOTIFY(cluster, topic_created, topic);
+    return topic;
+}
+
+static bool rewrite(struct topic *topic, struct int8_array assignment,
+                    struct topic_record_override_array overrides)
+{
+    struct topic_record record = {.name = topic->name,
+                                  .replication_factor = topic->replication_factor,
+                                  .replicas = assignment,
+                                  .overrides = overrides};
+    store_stage(topic->cluster->env->store, &topic_record_type, &(struct topic_key){topic->id},
+                &record);
+    FOR_EACH_PARTITION (partition, topic)
+        epochs_stage_again(partition);
+    return cluster_commit(topic->cluster);
+}
+
+bool topic_grow(struct topic *topic, const struct placement *placement)
+{
+    struct placement added = *placement;
+    if (added.replicas == NULL)
+        added.replication_factor = topic->replication_factor;
+    struct int8_array assignment = topic->assignment;
+    placement_assign(topic->cluster, &added, store_arena(topic->cluster->env->store), &assignment);
+    if (!rewrite(topic, assignment, topic->overrides))
+        return false;
+    CLUSTER_NOTIFY(topic->cluster, topic_grown, topic);
+    return true;
+}
+
+bool topic_set_overrides(struct topic *topic, struct topic_record_override_array overrides)
+{
+    return rewrite(topic, topic->assignment, overrides);
+}
+
+bool topic_delete(struct topic *topic)
+{
+    struct cluster *cluster = topic->cluster;
+    CLUSTER_NOTIFY(cluster, stage_topic_deletion, topic);
+    FOR_EACH_PARTITION (partition, topic)
+        epochs_stage_removal(partition);
+    store_stage(cluster->env->store, &topic_record_type, &(struct topic_key){topic->id}, NULL);
+    if (!cluster_commit(cluster))
+        return false;
+    CLUSTER_NOTIFY(cluster, topic_deleted, topic);
+    topic_free(topic);
+    return true;
+}
