@@ -13,6 +13,8 @@ struct broker_host {
     struct random *random;
     struct executor *executor;
     struct disk *disk; /* Unused under --memory. */
+    struct network *network;
+    int64_t (*stopwatch_us)(void); /* Times requests for the metrics. NULL uses the clock. */
 };
 
 struct broker {
@@ -22,6 +24,11 @@ struct broker {
     struct cluster *cluster;
     struct groups *groups;
     struct txns *txns;
+    struct time_skips *time_skips;
+
+    struct api_table *apis;
+    struct faults *faults;
+    struct request_log *request_log;
     struct sessions *sessions;
 };
 
@@ -29,5 +36,8 @@ struct broker {
 struct broker *broker_open(const struct broker_host *host, struct problem *problem);
 /* Fires due timers, starts syncs and resumes connections. Call it after each batch of events. */
 void broker_end_turn(struct broker *broker);
+/* Drops every connection and all state, the data directory's too. After a failure, only
+ * broker_close() may follow. */
+bool broker_reset(struct broker *broker, struct problem *problem);
 /* A clean stop. Close every session first. */
 void broker_close(struct broker *broker);

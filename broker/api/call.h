@@ -31,6 +31,12 @@ struct node_address {
     int32_t port;
 };
 
+/* What the driver knows about addresses. */
+struct network {
+    struct node_address (*address_of)(struct network *network, const struct endpoint *reached,
+                                      int32_t node_id);
+};
+
 /* Where this call's client should dial the node. Valid until the handler returns. */
 struct node_address call_node_address(const struct call *call, int32_t node_id);
 

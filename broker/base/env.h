@@ -14,4 +14,5 @@ struct env {
     struct random *random;
     struct store *store;
     struct configs *configs;
+    struct findings *findings;
 };

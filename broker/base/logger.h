@@ -5,6 +5,7 @@
 #include "protocol/support/memory.h"
 
 enum log_level {
+    LOG_LEVEL_TRACE, /* A line of JSON from --trace. */
     LOG_LEVEL_INFO,
     LOG_LEVEL_WARNING,
     LOG_LEVEL_ERROR

@@ -7,9 +7,10 @@
 struct peer {
     uint32_t holders;
     bool connected;
-    bool silenced;         /* A fault rule is swallowing its requests. */
-    struct bytes host;     /* As Kafka shows it, such as "/127.0.0.1". */
-    struct bytes software; /* The name it gave in ApiVersions, or null. */
+    bool silenced;           /* A fault rule is swallowing its requests. */
+    int64_t absent_since_ms; /* State time, once it has stopped being present. */
+    struct bytes host;       /* As Kafka shows it, such as "/127.0.0.1". */
+    struct bytes software;   /* The name it gave in ApiVersions, or null. */
 };
 
 /* Connected, and held once. */

@@ -19,6 +19,17 @@ size_t field_element_size(const struct field *field)
     return field->type == FIELD_STRUCT ? field->schema->size : sizes[field->type];
 }
 
+struct any_array field_values(const struct field *field, const void *message)
+{
+    void *value = (char *)message + field->offset;
+
+    if (field->is_array)
+        return *(const struct any_array *)value;
+    if (field_is_pointer(field))
+        value = *(void **)value;
+    return (struct any_array){.items = value, .count = value != NULL};
+}
+
 void array_reserve(struct arena *arena, struct any_array *array, size_t item_size, int32_t extra)
 {
     int32_t count = MAX(array->count, 0);

@@ -111,6 +111,15 @@ enum {
 
 DECLARE_ARRAY(any_array, void);
 
+/* Any field of a message, seen as an array: of one value, or of none if it is a null struct. */
+struct any_array field_values(const struct field *field, const void *message);
+
+static inline void *field_value_at(const struct field *field, struct any_array values,
+                                   int32_t index)
+{
+    return (char *)values.items + field_element_size(field) * (size_t)index;
+}
+
 void array_reserve(struct arena *arena, struct any_array *array, size_t item_size, int32_t extra);
 
 static inline void *array_add(struct arena *arena, struct any_array *array, size_t item_size,

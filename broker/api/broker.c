@@ -1,0 +1,130 @@
+#include "broker/api/broker.h"
+
+#include "broker/api/faults.h"
+#include "broker/api/request_log.h"
+#include "broker/api/sessions.h"
+#include "broker/base/configs.h"
+#include "broker/base/findings.h"
+#include "broker/base/time_skips.h"
+#include "broker/cluster/cluster.h"
+#include "broker/group/groups.h"
+#include "storage/data_dir.h"
+
+static void warn(void *logger, const char *line)
+{
+    log_warning(logger, "%s", line);
+}
+
+static bool open_data_dir(struct broker *broker, struct problem *problem)
+{
+    const struct broker_host *host = &broker->host;
+    const struct data_dir_options options = {
+        .path = host->settings->data_dir,
+        .disk = host->disk,
+        .executor = host->executor,
+        .fsync = host->settings->fsync,
+        .compaction_bytes = host->settings->journal_compaction_min_bytes,
+        .warn = warn,
+        .context = host->logger,
+    };
+
+    broker->data_dir = data_dir_open(&options, problem);
+    return broker->data_dir != NULL;
+}
+
+/* A directory that is not new has a cluster id of its own. */
+static bool load_state(struct broker *broker, struct uuid cluster_id, struct problem *problem)
+{
+    struct env *env = &broker->env;
+
+    env->store = store_new(broker->data_dir != NULL ? data_dir_journal(broker->data_dir) : NULL);
+    env->configs = configs_new(broker->host.settings, env->store);
+    env->settings = configs_settings(env->configs);
+    env->findings = findings_new(env->clock);
+    broker->time_skips = time_skips_new(env);
+    broker->cluster = cluster_new(env, broker->data_dir, broker->host.executor);
+    broker->cluster->id = cluster_id;
+    broker->groups = groups_new(env, broker->cluster);
+    if (!store_recover(env->store, problem))
+        return false;
+    time_skips_start(broker->time_skips);
+    if (!cluster_start(broker->cluster, problem))
+        return false;
+    groups_start(broker->groups);
+    if (env->settings->trace)
+        request_log_start(broker->request_log, &(struct request_filter){0});
+    return true;
+}
+
+static void unload_state(struct broker *broker)
+{
+    faults_clear(broker->faults);
+    request_log_stop(broker->request_log);
+    if (broker->env.store == NULL)
+        return;
+    groups_free(broker->groups);
+    cluster_free(broker->cluster);
+    time_skips_free(broker->time_skips);
+    findings_free(broker->env.findings);
+    configs_free(broker->env.configs);
+    broker->env.settings = broker->host.settings;
+    store_free(broker->env.store);
+    broker->env.store = NULL;
+}
+
+struct broker *broker_open(const struct broker_host *host, struct problem *problem)
+{
+    struct broker *broker = xcalloc(1, sizeof *broker);
+
+    broker->host = *host;
+    broker->env = (struct env){.settings = host->settings,
+                               .clock = host->clock,
+                               .logger = host->logger,
+                               .random = host->random};
+    broker->apis = api_table_new();
+    broker->faults = xcalloc(1, sizeof *broker->faults);
+    broker->request_log = xcalloc(1, sizeof *broker->request_log);
+    broker->request_log->env = &broker->env;
+    broker->sessions = sessions_new(broker);
+    if ((host->settings->memory || open_data_dir(broker, problem)) &&
+        load_state(broker, (struct uuid){{0}}, problem))
+        return broker;
+    broker_close(broker);
+    return NULL;
+}
+
+void broker_end_turn(struct broker *broker)
+{
+    bool is_busy;
+
+    clock_fire_due(broker->env.clock);
+    do {
+        is_busy = store_flush(broker->env.store);
+        is_busy |= cluster_flush(broker->cluster);
+        is_busy |= sessions_resume(broker->sessions);
+    } while (is_busy);
+}
+
+bool broker_reset(struct broker *broker, struct problem *problem)
+{
+    struct uuid cluster_id = broker->cluster->id;
+
+    sessions_drop(broker->sessions, EVERY_NODE);
+    sessions_resume(broker->sessions);
+    unload_state(broker);
+    for (size_t i = 0; i < broker->apis->count; i++)
+        broker->apis->rows[i].counts = (struct api_counts){0};
+    return (broker->data_dir == NULL || data_dir_empty(broker->data_dir, problem)) &&
+           load_state(broker, cluster_id, problem);
+}
+
+void broker_close(struct broker *broker)
+{
+    unload_state(broker);
+    sessions_free(broker->sessions);
+    data_dir_close(broker->data_dir);
+    free(broker->request_log);
+    free(broker->faults);
+    free(broker->apis);
+    free(broker);
+}

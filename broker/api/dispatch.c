@@ -1,0 +1,341 @@
+/* The way of one request: decode, fault rules, handler, encode, and release in order. */
+#include "broker/api/faults.h"
+#include "broker/api/request_log.h"
+#include "broker/api/session_state.h"
+#include "protocol/codec/frame.h"
+#include "protocol/support/map.h"
+
+/* Pending requests */
+
+static void on_finish(struct exchange *exchange);
+
+static struct pending *pending_new(struct session *session, struct served_api *served,
+                                   const struct request_header *header)
+{
+    struct sessions *sessions = session->sessions;
+    struct pending *pending =
+        sessions->spare_pending != NULL ? sessions->spare_pending : xmalloc(sizeof *pending);
+
+    sessions->spare_pending = NULL;
+    memset(pending, 0, offsetof(struct pending, arena));
+    pending->arena = arena_over(pending->arena_space, sizeof pending->arena_space);
+    pending->session = session;
+    pending->served = served;
+    pending->correlation_id = header->correlation_id;
+    pending->arrived_us = sessions->stopwatch_us;
+    pending->call.broker = sessions->broker;
+    pending->call.endpoint = &session->endpoint;
+
+    struct exchange *exchange = &pending->call.exchange;
+    exchange->version = header->version;
+    exchange->client_id = header->client_id;
+    exchange->arena = &pending->arena;
+    exchange->response = schema_new(served->api->spec->response, &pending->arena);
+    exchange->finish = on_finish;
+    peer_hold(&exchange->peer, session->peer);
+    return pending;
+}
+
+static void pending_free(struct pending *pending)
+{
+    struct sessions *sessions = pending->call.broker->sessions;
+
+    if (pending->reply.bytes.data != NULL)
+        output_free(&pending->reply);
+    peer_hold(&pending->call.exchange.peer, NULL);
+    arena_free(&pending->arena);
+    if (sessions->spare_pending == NULL)
+        sessions->spare_pending = pending;
+    else
+        free(pending);
+}
+
+static void hold(struct pending *pending, size_t size)
+{
+    pending->session->pending_size += size - pending->held_size;
+    pending->held_size = size;
+}
+
+static void remove_pending(struct session *session, struct pending *pending)
+{
+    hold(pending, 0);
+    DL_DELETE(session->pendings, pending);
+    if (session->parked == pending)
+        session->parked = NULL;
+}
+
+/* Replies */
+
+static bool may_leave(const struct pending *pending)
+{
+    return store_is_durable(pending->call.broker->env.store, pending->call.journal_position);
+}
+
+static bool is_withheld(const struct pending *pending)
+{
+    return pending->loses_reply || pending->session->peer->silenced ||
+           pending->session->phase == SESSION_DROPPED;
+}
+
+/* Encodes the response, straight into the session's output if nothing keeps it waiting. */
+static void finish(struct pending *pending)
+{
+    struct call *call = &pending->call;
+    struct session *session = pending->session;
+    const struct api *api = pending->served->api;
+
+    pending->finished = true;
+    if ((api->flags & API_SKIPS_JOURNAL) == 0)
+        call->journal_position = store_position(call->broker->env.store);
+
+    bool is_next = session != NULL && session->pendings == pending && !is_withheld(pending) &&
+                   may_leave(pending);
+    struct output *output = is_next ? session_open_output(session) : &pending->reply;
+    size_t old_size = output_size(output);
+    bool fits = output_add_response(output, api->spec, call->exchange.version,
+                                    pending->correlation_id, call->exchange.response);
+    if (pending->logged != 0 && fits)
+        request_log_add_response(call->broker->request_log, pending->logged,
+                                 call->exchange.response, output_size(output) - old_size);
+    if (session == NULL)
+        return;
+    if (!fits) {
+        pending->loses_reply = true;
+        session_end(session, SESSION_CLOSING, "the reply to %s is too large to encode",
+                    api->spec->name);
+    }
+    if (session->parked == pending)
+        session->parked = NULL;
+    hold(pending, sizeof *pending + output_size(&pending->reply));
+}
+
+static void on_finish(struct exchange *exchange)
+{
+    struct pending *pending = CONTAINER_OF(exchange, struct pending, call.exchange);
+
+    finish(pending);
+    if (pending->in_handler)
+        return;
+    if (pending->session != NULL)
+        session_make_ready(pending->session);
+    else
+        pending_free(pending);
+}
+
+static void give_up_replies(struct session *session)
+{
+    session_end(session, SESSION_CLOSING, NULL);
+    dispatch_abandon(session);
+}
+
+void dispatch_release_replies(struct session *session)
+{
+    struct pending *pending;
+
+    while ((pending = session->pendings) != NULL && pending->finished) {
+        if (!may_leave(pending)) {
+            session_await_journal(session, pending->call.journal_position);
+            return;
+        }
+        api_count_request(pending->served, session->sessions->stopwatch_us - pending->arrived_us);
+        if (pending->loses_reply) {
+            give_up_replies(session);
+            return;
+        }
+        if (pending->reply.bytes.data != NULL && !is_withheld(pending))
+            output_move(&session->output, &pending->reply);
+        remove_pending(session, pending);
+        pending_free(pending);
+    }
+}
+
+void dispatch_hurry(struct pending *pending)
+{
+    struct exchange *exchange = &pending->call.exchange;
+    void (*hurry)(struct exchange *) = exchange->hurry;
+
+    exchange->hurry = NULL;
+    if (hurry != NULL)
+        hurry(exchange);
+}
+
+void dispatch_abandon(struct session *session)
+{
+    while (session->pendings != NULL) {
+        struct pending *pending = session->pendings;
+        remove_pending(session, pending);
+        pending->session = NULL;
+        if (pending->finished)
+            pending_free(pending);
+        else
+            dispatch_hurry(pending);
+    }
+}
+
+/* Requests */
+
+static void *decode_request(struct pending *pending, struct bytes body)
+{
+    struct exchange *exchange = &pending->call.exchange;
+    const struct api *api = pending->served->api;
+
+    if ((api->flags & API_KEEPS_REQUEST) != 0) {
+        body = arena_copy(&pending->arena, body);
+        exchange->client_id = arena_copy(&pending->arena, exchange->client_id);
+    }
+    struct decoder decoder = {
+        .input = body,
+        .arena = &pending->arena,
+        .element_limit = pending->call.broker->env.settings->request_max_elements,
+    };
+    void *request = frame_decode_request(&decoder, api->spec, exchange->version);
+    if (request == NULL)
+        session_end(pending->session, SESSION_CLOSING, "%s v%d is malformed at %s: %s",
+                    api->spec->name, exchange->version,
+                    decoder.field != NULL ? decoder.field : "its tagged fields", decoder.fault);
+    return request;
+}
+
+/* What a client gets for too new an ApiVersions request, so that it can try again. */
+static enum reply offer_older_api_versions(struct pending *pending)
+{
+    struct call *call = &pending->call;
+
+    call->exchange.version = 0;
+    pending->served->api->refuse(call, pending->served->api->spec->request->defaults,
+                                 call->exchange.response, KAFKA_UNSUPPORTED_VERSION);
+    return REPLY_NOW;
+}
+
+static enum reply handle(struct pending *pending, const void *request)
+{
+    pending->in_handler = true;
+    enum reply reply =
+        pending->served->api->handle(&pending->call, request, pending->call.exchange.response);
+    pending->in_handler = false;
+    return reply;
+}
+
+static enum reply handle_with_fault(struct pending *pending, const void *request,
+                                    const struct fault_rule *rule)
+{
+    struct session *session = pending->session;
+
+    switch (rule->action) {
+    case FAULT_ERROR:
+        return faults_refuse(rule, pending->served->api, &pending->call, request);
+    case FAULT_DISCONNECT:
+        return REPLY_CLOSE;
+    case FAULT_SILENCE:
+        session_silence(session, rule->id);
+        return REPLY_NONE;
+    case FAULT_LOSE_REPLY:
+        pending->loses_reply = true;
+        session_end(session, SESSION_CLOSING, NULL);
+        break;
+    case FAULT_DELAY:
+        break;
+    }
+    return handle(pending, request);
+}
+
+static void settle(struct pending *pending, enum reply reply, size_t frame_size)
+{
+    struct session *session = pending->session;
+    const char *close_reason = pending->call.close_reason;
+
+    if (reply == REPLY_CLOSE)
+        session_end(session, SESSION_CLOSING, close_reason != NULL ? "%s" : NULL, close_reason);
+    if (reply == REPLY_NONE || reply == REPLY_CLOSE) {
+        pending->finished = true;
+        pending->call.journal_position = 0;
+    } else if (reply == REPLY_NOW) {
+        finish(pending);
+    } else if (!pending->finished) {
+        bool keeps_request = (pending->served->api->flags & API_KEEPS_REQUEST) != 0;
+        hold(pending, sizeof *pending + (keeps_request ? frame_size : 0));
+        if (reply == REPLY_PARKED)
+            session->parked = pending;
+    }
+    sessions_read_stopwatch(session->sessions);
+    dispatch_release_replies(session);
+}
+
+static struct served_api *find_api(struct session *session, const struct request_header *header)
+{
+    struct served_api *served = api_table_find(session->sessions->broker->apis, header->api_key);
+
+    if (served == NULL) {
+        session_end(session, SESSION_CLOSING, "API key %d is not served", header->api_key);
+    } else if (!versions_include(served->versions, header->version) &&
+               header->api_key != API_VERSIONS_KEY) {
+        session_end(session, SESSION_CLOSING, "%s v%d is not served; versions %d to %d are",
+                    served->api->spec->name, header->version, served->versions.first,
+                    served->versions.last);
+        return NULL;
+    }
+    return served;
+}
+
+/* Returns false if a fault rule delays the request. */
+static bool run_request(struct pending *pending, const void *request, size_t frame_size,
+                        enum reply *reply)
+{
+    struct session *session = pending->session;
+    struct broker *broker = pending->call.broker;
+    const struct api_spec *spec = pending->served->api->spec;
+    const struct fault_rule *rule = NULL;
+
+    if (broker->faults->rules != NULL && !session->delay_served)
+        rule = faults_match_request(broker->faults, spec, &pending->call, request);
+    session->delay_served = rule != NULL && rule->action == FAULT_DELAY;
+    if (session->delay_served) {
+        timer_start(broker->env.clock, &session->delay_timer, REAL_TIME, rule->delay_ms);
+        return false;
+    }
+    if (broker->request_log->is_on)
+        pending->logged = request_log_add(
+            broker->request_log,
+            &(struct request_sighting){spec, &pending->call, pending->correlation_id, request,
+                                       frame_size, rule != NULL ? rule->id : NO_FAULT_RULE});
+    *reply = rule != NULL ? handle_with_fault(pending, request, rule) : handle(pending, request);
+    return true;
+}
+
+bool dispatch_request(struct session *session, struct bytes frame)
+{
+    struct decoder decoder = {.input = frame};
+    struct request_header header;
+
+    if (session->peer->silenced)
+        return true;
+    if (!frame_decode_request_header(&decoder, &header)) {
+        session_end(session, SESSION_CLOSING, "a request is malformed: %s", decoder.fault);
+        return true;
+    }
+    bytes_replace(&session->client_id, header.client_id);
+    struct served_api *served = find_api(session, &header);
+    if (served == NULL)
+        return true;
+
+    struct pending *pending = pending_new(session, served, &header);
+    enum reply reply = REPLY_CLOSE;
+    const void *request;
+    DL_APPEND(session->pendings, pending);
+    if (!versions_include(served->versions, header.version)) {
+        reply = offer_older_api_versions(pending);
+    } else if ((request = decode_request(pending, decoder.input)) != NULL &&
+               !run_request(pending, request, frame.size, &reply)) {
+        remove_pending(session, pending);
+        pending_free(pending);
+        return false;
+    }
+    settle(pending, reply, frame.size);
+    return true;
+}
+
+struct node_address call_node_address(const struct call *call, int32_t node_id)
+{
+    const struct broker_host *host = &call->broker->host;
+    return host->network->address_of(host->network, call->endpoint, node_id);
+}

@@ -1,0 +1,321 @@
+#include "broker/api/session.h"
+
+#include "broker/api/session_state.h"
+#include "protocol/codec/frame.h"
+#include "protocol/support/byte_order.h"
+#include "protocol/support/map.h"
+
+enum {
+    USUAL_READ_SIZE = 64 * 1024,
+    /* Room is set aside this far past what has arrived, however large the frame claims to be. */
+    LONGEST_READ_SIZE = 1024 * 1024 + USUAL_READ_SIZE,
+    /* Less unread input than this is copied out of the spare buffer; more keeps the buffer. */
+    COPIED_INPUT_SIZE = 32 * 1024,
+    LARGEST_SPARE_SIZE = 4 * 1024 * 1024,
+};
+
+static const struct env *env_of(const struct session *session)
+{
+    return &session->sessions->broker->env;
+}
+
+static void note_absence(struct session *session)
+{
+    if (peer_is_present(session->peer))
+        session->peer->absent_since_ms = env_of(session)->clock->now_ms;
+}
+
+void session_silence(struct session *session, int64_t rule)
+{
+    note_absence(session);
+    session->peer->silenced = true;
+    session->silencing_rule = rule;
+}
+
+void session_end(struct session *session, enum session_phase phase, const char *format, ...)
+{
+    if (session->phase >= phase)
+        return;
+    session->phase = phase;
+    note_absence(session);
+    session->peer->connected = false;
+    session_make_ready(session);
+    if (format == NULL)
+        return;
+
+    struct buffer reason = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&reason, format, arguments);
+    va_end(arguments);
+    log_warning(env_of(session)->logger,
+                "closing the connection from %s port %d (client \"%.*s\"): %s",
+                session->peer->host.data + 1, session->remote_port, BYTES_ARGS(session->client_id),
+                reason.data);
+    buffer_free(&reason);
+}
+
+/* Buffers */
+
+/* Keeps the larger of the two as the spare, and leaves `buffer` zeroed. */
+static void give_back(struct buffer *buffer, struct buffer *spare)
+{
+    if (buffer->capacity > spare->capacity && buffer->capacity <= LARGEST_SPARE_SIZE) {
+        struct buffer smaller = *spare;
+        *spare = *buffer;
+        spare->size = 0;
+        *buffer = smaller;
+    }
+    if (buffer->data != NULL)
+        buffer_free(buffer);
+}
+
+struct output *session_open_output(struct session *session)
+{
+    if (session->output.bytes.data == NULL) {
+        session->output.bytes = session->sessions->spare_output;
+        session->sessions->spare_output = (struct buffer){0};
+    }
+    return &session->output;
+}
+
+static void consume_input(struct session *session, size_t size)
+{
+    struct buffer *input = &session->input;
+    size_t left = input->size - size;
+
+    if (left > 0 && (left >= COPIED_INPUT_SIZE || input->capacity < USUAL_READ_SIZE)) {
+        buffer_drop_front(input, size);
+        return;
+    }
+    struct buffer rest = {0};
+    if (left > 0)
+        buffer_append(&rest, input->data + size, left);
+    give_back(input, &session->sessions->spare_input);
+    *input = rest;
+}
+
+/* How much of the first frame has yet to arrive, if its size is known. */
+static size_t missing_size(const struct buffer *input)
+{
+    size_t whole = input->size < FRAME_PREFIX_SIZE
+                       ? 0
+                       : FRAME_PREFIX_SIZE + (size_t)(uint32_t)load_be32(input->data);
+    return whole > input->size ? whole - input->size : 0;
+}
+
+char *session_input_space(struct session *session, size_t *size)
+{
+    struct buffer *input = &session->input;
+    size_t missing = missing_size(input);
+
+    if (input->size < COPIED_INPUT_SIZE) {
+        struct buffer roomy = session->sessions->spare_input;
+        session->sessions->spare_input = (struct buffer){0};
+        if (input->data != NULL) {
+            buffer_append(&roomy, input->data, input->size);
+            buffer_free(input);
+        }
+        *input = roomy;
+    }
+    /* Stopping just past a large frame leaves the next one nothing to be moved. */
+    *size = missing + input->size > USUAL_READ_SIZE && missing > 0
+                ? MIN(missing + FRAME_PREFIX_SIZE, LONGEST_READ_SIZE)
+                : USUAL_READ_SIZE;
+    return buffer_reserve(input, *size);
+}
+
+/* Running requests */
+
+static bool is_backed_up(const struct session *session)
+{
+    return output_size(&session->output) + session->pending_size >=
+           (size_t)env_of(session)->settings->connection_max_buffered_bytes;
+}
+
+static bool may_run(const struct session *session)
+{
+    return session->phase < SESSION_CLOSING && session->parked == NULL &&
+           !timer_is_running(&session->delay_timer) && !is_backed_up(session);
+}
+
+static void refuse_frame_size(struct session *session, const char *prefix)
+{
+    static const char tls_handshake[] = {0x16, 0x03};
+    const char *hint = "is it a Kafka client?";
+
+    if (memcmp(prefix, tls_handshake, sizeof tls_handshake) == 0)
+        hint = "it seems to speak TLS, and this listener does not";
+    else if (memcmp(prefix, "GET ", 4) == 0 || memcmp(prefix, "POST", 4) == 0)
+        hint = "it seems to speak HTTP, which belongs on the control port";
+    session_end(session, SESSION_CLOSING,
+                "a frame of %d bytes is not within socket.request.max.bytes (%d); %s",
+                load_be32(prefix), env_of(session)->settings->socket_request_max_bytes, hint);
+}
+
+/* Returns how much of the input it has used. */
+static size_t run_frames(struct session *session)
+{
+    const struct buffer *input = &session->input;
+    size_t used = 0;
+
+    while (input->size - used >= FRAME_PREFIX_SIZE) {
+        if (session->parked != NULL &&
+            (session->parked->call.exchange.yields || session->phase != SESSION_OPEN))
+            dispatch_hurry(session->parked);
+        if (!may_run(session))
+            break;
+
+        const char *prefix = input->data + used;
+        int32_t size = load_be32(prefix);
+        if (size < 0 || size > env_of(session)->settings->socket_request_max_bytes) {
+            refuse_frame_size(session, prefix);
+            break;
+        }
+        struct bytes frame = {prefix + FRAME_PREFIX_SIZE, (size_t)size};
+        if (frame.size > input->size - used - FRAME_PREFIX_SIZE ||
+            !dispatch_request(session, frame))
+            break;
+        used += FRAME_PREFIX_SIZE + frame.size;
+    }
+    return session->peer->silenced || session->phase >= SESSION_CLOSING ? input->size : used;
+}
+
+static bool awaits_rest_of_request(const struct session *session)
+{
+    return session->input.size > 0 && may_run(session);
+}
+
+static void restart_idle_timer(struct session *session)
+{
+    const struct env *env = env_of(session);
+    int64_t limit_ms = awaits_rest_of_request(session)
+                           ? env->settings->connection_request_timeout_ms
+                           : env->settings->connections_max_idle_ms;
+
+    if (limit_ms >= 0)
+        timer_start(env->clock, &session->idle_timer, REAL_TIME, limit_ms);
+    else
+        timer_stop(env->clock, &session->idle_timer);
+}
+
+void session_run(struct session *session)
+{
+    sessions_read_stopwatch(session->sessions);
+    dispatch_release_replies(session);
+    consume_input(session, run_frames(session));
+    if (session->phase != SESSION_OPEN && session->parked != NULL)
+        dispatch_hurry(session->parked);
+    if (session->phase == SESSION_INPUT_ENDED && may_run(session))
+        session_end(session, SESSION_CLOSING,
+                    session->input.size > 0 ? "it ended in the middle of a request" : NULL);
+    restart_idle_timer(session);
+    session_count_buffers(session);
+}
+
+static void on_idle(struct timer *timer)
+{
+    struct session *session = CONTAINER_OF(timer, struct session, idle_timer);
+    const char *reason = NULL;
+
+    if (awaits_rest_of_request(session))
+        reason = "it sent part of a request, then nothing for connection.request.timeout.ms";
+    else if (output_size(&session->output) > 0)
+        reason = "it has read none of its replies for connections.max.idle.ms";
+    session_end(session, SESSION_DROPPED, reason != NULL ? "%s" : NULL, reason);
+}
+
+static void on_delay_over(struct timer *timer)
+{
+    session_make_ready(CONTAINER_OF(timer, struct session, delay_timer));
+}
+
+/* The transport's side */
+
+struct session *session_open(struct broker *broker, const struct session_origin *origin)
+{
+    size_t address_size = strlen(origin->local_address);
+    struct session *session = xmalloc(sizeof *session + address_size + 1);
+    const char *address = memcpy(session + 1, origin->local_address, address_size + 1);
+
+    *session = (struct session){
+        .sessions = broker->sessions,
+        .endpoint = {origin->node_id, origin->listener, {address, address_size}},
+        .peer = peer_new(origin->remote_address),
+        .notify = origin->notify,
+        .owner = origin->owner,
+        .idle_timer.fire = on_idle,
+        .delay_timer.fire = on_delay_over,
+        .remote_port = origin->remote_port,
+    };
+    DL_APPEND(broker->sessions->all, session);
+    if (++broker->sessions->count > (size_t)broker->env.settings->max_connections)
+        session_end(session, SESSION_DROPPED, "max.connections (%d) are open already",
+                    broker->env.settings->max_connections);
+    restart_idle_timer(session);
+    return session;
+}
+
+void session_close(struct session *session)
+{
+    struct sessions *sessions = session->sessions;
+
+    session_end(session, SESSION_DROPPED, NULL);
+    dispatch_abandon(session);
+    session_count_buffers(session);
+    session_leave_queue(session);
+    DL_DELETE(sessions->all, session);
+    sessions->count--;
+    timer_stop(env_of(session)->clock, &session->idle_timer);
+    timer_stop(env_of(session)->clock, &session->delay_timer);
+    give_back(&session->input, &sessions->spare_input);
+    output_free(&session->output);
+    bytes_free(session->client_id);
+    peer_hold(&session->peer, NULL);
+    free(session);
+}
+
+void session_received(struct session *session, size_t size)
+{
+    session->input.size += size;
+    session_run(session);
+}
+
+void session_input_ended(struct session *session)
+{
+    session_end(session, session->peer->silenced ? SESSION_DROPPED : SESSION_INPUT_ENDED, NULL);
+}
+
+const struct output *session_output(const struct session *session)
+{
+    return &session->output;
+}
+
+void session_sent(struct session *session, size_t size)
+{
+    if (is_backed_up(session))
+        session_make_ready(session);
+    output_consume(&session->output, size);
+    if (output_size(&session->output) > 0) {
+        restart_idle_timer(session);
+    } else {
+        give_back(&session->output.bytes, &session->sessions->spare_output);
+        if (session->output.splices.data != NULL)
+            output_free(&session->output);
+    }
+    session_count_buffers(session);
+}
+
+bool session_wants_input(const struct session *session)
+{
+    return session->phase == SESSION_OPEN &&
+           (may_run(session) ||
+            session->input.size < (size_t)env_of(session)->settings->connection_max_buffered_bytes);
+}
+
+bool session_is_over(const struct session *session)
+{
+    return session->phase == SESSION_DROPPED ||
+           (session->phase == SESSION_CLOSING && session->pendings == NULL &&
+            output_size(&session->output) == 0);
+}

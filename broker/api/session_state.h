@@ -1,0 +1,100 @@
+/* What session.c, sessions.c and dispatch.c share. Nothing else includes this. */
+#pragma once
+
+#include "broker/api/session.h"
+#include "broker/api/sessions.h"
+#include "broker/api/table.h"
+
+/* A request from its arrival until its reply joins the session's output. */
+struct pending {
+    struct call call;
+    struct session *session; /* NULL once that has closed. */
+    struct pending *prev, *next;
+    struct served_api *served;
+    int64_t logged; /* Its number in the request log, or 0. */
+    int64_t arrived_us;
+    size_t held_size; /* What it adds to session->pending_size. */
+    int32_t correlation_id;
+    bool in_handler;
+    bool finished;
+    bool loses_reply; /* By a fault rule: the connection closes in its place. */
+    struct output reply;
+    struct arena arena;
+    _Alignas(8) char arena_space[448];
+};
+
+enum session_phase {
+    SESSION_OPEN,
+    SESSION_INPUT_ENDED, /* Runs what it has received, sends the replies, and is over. */
+    SESSION_CLOSING,     /* Runs no more, sends earlier replies, and is over. */
+    SESSION_DROPPED,     /* Over. */
+};
+
+struct session {
+    struct sessions *sessions;
+    struct endpoint endpoint;
+    struct peer *peer;
+    struct bytes client_id; /* Of the latest request. */
+    void (*notify)(void *owner);
+    void *owner;
+
+    struct buffer input;
+    struct output output;
+    struct pending *pendings; /* Oldest first. */
+    struct pending *parked;   /* The one that holds up later requests, if any. */
+    size_t pending_size;
+    size_t counted_size; /* What it adds to sessions->buffered_size. */
+
+    struct timer idle_timer;
+    struct timer delay_timer; /* Runs while a fault rule holds the next request back. */
+    bool delay_served;
+    int64_t silencing_rule;
+    enum session_phase phase;
+    int remote_port;
+
+    struct session **queue; /* The list of `sessions` that it is on, if any. */
+    struct session *queue_prev, *queue_next;
+    struct session *prev, *next;
+};
+
+struct sessions {
+    struct broker *broker;
+    struct session *all;
+    size_t count;
+    size_t buffered_size;
+    struct session *ready;
+    struct session *awaiting_journal;
+    uint64_t lowest_awaited_position;
+    int64_t stopwatch_us; /* The latest reading. */
+
+    /* Lent to whichever session is busy, so that an idle one owns no buffer. */
+    struct buffer spare_input;
+    struct buffer spare_output;
+    struct pending *spare_pending;
+};
+
+/* sessions.c */
+void session_make_ready(struct session *session);
+void session_await_journal(struct session *session, uint64_t position);
+void session_leave_queue(struct session *session);
+/* Updates the total of buffered bytes, and enforces its limit. */
+void session_count_buffers(struct session *session);
+int64_t sessions_read_stopwatch(struct sessions *sessions);
+
+/* session.c */
+void session_run(struct session *session);
+/* Logs why, unless `format` is NULL. */
+void session_end(struct session *session, enum session_phase phase, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+void session_silence(struct session *session, int64_t rule);
+/* The output, with room to add to. */
+struct output *session_open_output(struct session *session);
+
+/* dispatch.c */
+/* Runs one request, given without its size prefix. Returns false if it must be offered again. */
+bool dispatch_request(struct session *session, struct bytes frame);
+/* Moves the replies that may leave to the output. */
+void dispatch_release_replies(struct session *session);
+void dispatch_hurry(struct pending *pending);
+/* Cuts the session's requests loose as it closes. */
+void dispatch_abandon(struct session *session);

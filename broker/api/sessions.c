@@ -1,0 +1,154 @@
+#include "broker/api/sessions.h"
+
+#include <assert.h>
+
+#include "broker/api/faults.h"
+#include "broker/api/session_state.h"
+#include "protocol/support/map.h"
+
+struct sessions *sessions_new(struct broker *broker)
+{
+    struct sessions *sessions = xcalloc(1, sizeof *sessions);
+
+    sessions->broker = broker;
+    return sessions;
+}
+
+void sessions_free(struct sessions *sessions)
+{
+    assert(sessions->all == NULL);
+    buffer_free(&sessions->spare_input);
+    buffer_free(&sessions->spare_output);
+    free(sessions->spare_pending);
+    free(sessions);
+}
+
+size_t sessions_count(const struct sessions *sessions)
+{
+    return sessions->count;
+}
+
+int64_t sessions_read_stopwatch(struct sessions *sessions)
+{
+    const struct broker_host *host = &sessions->broker->host;
+
+    sessions->stopwatch_us =
+        host->stopwatch_us != NULL ? host->stopwatch_us() : host->clock->real_ms * 1000;
+    return sessions->stopwatch_us;
+}
+
+void session_leave_queue(struct session *session)
+{
+    if (session->queue != NULL)
+        DL_DELETE2(*session->queue, session, queue_prev, queue_next);
+    session->queue = NULL;
+}
+
+static void join_queue(struct session *session, struct session **queue)
+{
+    if (session->queue == queue)
+        return;
+    session_leave_queue(session);
+    DL_APPEND2(*queue, session, queue_prev, queue_next);
+    session->queue = queue;
+}
+
+void session_make_ready(struct session *session)
+{
+    join_queue(session, &session->sessions->ready);
+}
+
+void session_await_journal(struct session *session, uint64_t position)
+{
+    struct sessions *sessions = session->sessions;
+
+    if (session->queue == &sessions->ready)
+        return;
+    if (sessions->awaiting_journal == NULL || position < sessions->lowest_awaited_position)
+        sessions->lowest_awaited_position = position;
+    join_queue(session, &sessions->awaiting_journal);
+}
+
+bool sessions_resume(struct sessions *sessions)
+{
+    if (sessions->awaiting_journal != NULL &&
+        store_is_durable(sessions->broker->env.store, sessions->lowest_awaited_position))
+        while (sessions->awaiting_journal != NULL)
+            session_make_ready(sessions->awaiting_journal);
+
+    bool resumed = sessions->ready != NULL;
+    while (sessions->ready != NULL) {
+        struct session *session = sessions->ready;
+        session_leave_queue(session);
+        session_run(session);
+        session->notify(session->owner);
+    }
+    return resumed;
+}
+
+static void drop_largest(struct sessions *sessions)
+{
+    struct session *largest = sessions->all;
+    struct session *session;
+
+    DL_FOREACH (sessions->all, session)
+        if (session->counted_size > largest->counted_size)
+            largest = session;
+    session_end(largest, SESSION_DROPPED,
+                "all connections together hold more than connections.max.buffered.bytes, "
+                "and this one holds the most, %zu bytes",
+                largest->counted_size);
+    sessions->buffered_size -= largest->counted_size;
+    largest->counted_size = 0;
+}
+
+void session_count_buffers(struct session *session)
+{
+    struct sessions *sessions = session->sessions;
+    size_t limit = (size_t)sessions->broker->env.settings->connections_max_buffered_bytes;
+    size_t size = session->phase == SESSION_DROPPED
+                      ? 0
+                      : session->input.size + session->output.bytes.size + session->pending_size;
+
+    sessions->buffered_size += size - session->counted_size;
+    session->counted_size = size;
+    while (sessions->buffered_size > limit)
+        drop_largest(sessions);
+}
+
+static void end_sessions(struct sessions *sessions, int32_t node_id, enum session_phase phase)
+{
+    struct session *session;
+
+    DL_FOREACH (sessions->all, session)
+        if (node_id == EVERY_NODE || session->endpoint.node_id == node_id)
+            session_end(session, phase, NULL);
+}
+
+void sessions_drop(struct sessions *sessions, int32_t node_id)
+{
+    end_sessions(sessions, node_id, SESSION_DROPPED);
+}
+
+void sessions_wind_down(struct sessions *sessions, int32_t node_id)
+{
+    end_sessions(sessions, node_id, SESSION_CLOSING);
+}
+
+void sessions_review_silence(struct sessions *sessions)
+{
+    struct faults *faults = sessions->broker->faults;
+    struct session *session;
+
+    DL_FOREACH (sessions->all, session) {
+        if (!session->peer->silenced) {
+            int64_t rule =
+                faults_match_connection(faults, session->client_id, session->endpoint.node_id);
+            if (rule != NO_FAULT_RULE)
+                session_silence(session, rule);
+        } else if (faults_find(faults, session->silencing_rule) == NULL) {
+            /* It has missed replies, so only a new connection can be in step again. */
+            session_end(session, SESSION_DROPPED, NULL);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+#include "broker/api/table.h"
+
+#include <stdlib.h>
+
+#include "broker/api/handlers.h"
+#include "protocol/support/nearest.h"
+
+enum {
+    PRODUCE_KEY = 0
+};
+
+#define API(name, flags)                                                                           \
+    static enum reply handle_any_##name(struct call *call, const void *request, void *response)    \
+    {                                                                                              \
+        return handle_##name(call, request, response);                                             \
+    }                                                                                              \
+    static void refuse_any_##name(struct call *call, const void *request, void *response,          \
+                                  enum kafka_error error)                                          \
+    {                                                                                              \
+        refuse_##name(call, request, response, error);                                             \
+    }
+#include "broker/api/all.def"
+#undef API
+
+static const struct api apis[] = {
+#define API(name, flags) {&name##_api, flags, handle_any_##name, refuse_any_##name},
+#include "broker/api/all.def"
+#undef API
+};
+
+static int compare_keys(const void *a, const void *b)
+{
+    return ((const struct served_api *)a)->api->spec->key -
+           ((const struct served_api *)b)->api->spec->key;
+}
+
+struct api_table *api_table_new(void)
+{
+    struct api_table *table = xcalloc(1, sizeof *table + COUNT_OF(apis) * sizeof *table->rows);
+
+    table->count = COUNT_OF(apis);
+    for (size_t i = 0; i < table->count; i++)
+        table->rows[i] = (struct served_api){.api = &apis[i], .versions = apis[i].spec->versions};
+    qsort(table->rows, table->count, sizeof *table->rows, compare_keys);
+    for (size_t i = 0; i < table->count; i++)
+        table->by_key[table->rows[i].api->spec->key] = &table->rows[i];
+    return table;
+}
+
+struct served_api *api_table_find_name(struct api_table *table, struct bytes name,
+                                       struct problem *problem)
+{
+    struct nearest nearest = {.wanted = name};
+
+    for (size_t i = 0; i < table->count; i++) {
+        nearest_offer(&nearest, table->rows[i].api->spec->name);
+        if (nearest.distance == 0)
+            return &table->rows[i];
+    }
+    problem_set(problem, "muster serves no API named \"%.*s\"; did you mean %s?", BYTES_ARGS(name),
+                nearest.name);
+    return NULL;
+}
+
+bool api_table_lower(struct api_table *table, const char *limit, struct problem *problem)
+{
+    const char *equals = strchr(limit, '=');
+
+    if (equals == NULL)
+        return problem_set(problem, "write API=VERSION or API=none, such as Fetch=11");
+    struct served_api *served =
+        api_table_find_name(table, (struct bytes){limit, (size_t)(equals - limit)}, problem);
+    if (served == NULL)
+        return false;
+
+    const struct api_spec *spec = served->api->spec;
+    char *rest;
+    long version = strtol(equals + 1, &rest, 10);
+    if (strcmp(equals + 1, "none") == 0)
+        version = -1;
+    else if (rest == equals + 1 || *rest != '\0' || version < spec->versions.first ||
+             version > spec->versions.last)
+        return problem_set(problem,
+                           "%s has versions %d to %d; give one of those, or none to hide it",
+                           spec->name, spec->versions.first, spec->versions.last);
+    served->versions.last = (int16_t)version;
+    return true;
+}
+
+struct versions api_advertised_versions(const struct served_api *served)
+{
+    /* Older librdkafka compresses only if it sees Produce v0, so Kafka lists what it refuses. */
+    bool lists_from_zero = served->api->spec->key == PRODUCE_KEY;
+    return (struct versions){lists_from_zero ? 0 : served->versions.first, served->versions.last};
+}
+
+void api_count_request(struct served_api *served, int64_t latency_us)
+{
+    int bucket = 0;
+
+    while (bucket < LATENCY_BUCKET_COUNT - 1 && latency_us > latency_bucket_limit_us(bucket))
+        bucket++;
+    served->counts.requests++;
+    served->counts.total_latency_us += (uint64_t)latency_us;
+    served->counts.latency_buckets[bucket]++;
+}

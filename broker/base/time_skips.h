@@ -1,0 +1,17 @@
+/* Skipping time durably: the journal holds how much has been skipped in all. */
+#pragma once
+
+#include "broker/base/env.h"
+
+/* A hundred years, far enough that no sum of times overflows. */
+#define MOST_SKIPPED_MS (INT64_C(100) * 365 * 24 * 3600 * 1000)
+
+struct time_skips *time_skips_new(const struct env *env);
+/* Sets the clock to what store_recover() found. Call it before any timer starts. */
+void time_skips_start(struct time_skips *skips);
+void time_skips_free(struct time_skips *skips);
+
+/* Records a skip without making it, so that a full disk changes nothing. */
+bool time_skips_record(struct time_skips *skips, int64_t ms, bool ages_records);
+/* Makes the recorded skip, firing what falls due. */
+void time_skips_catch_up(struct time_skips *skips);

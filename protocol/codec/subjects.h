@@ -1,0 +1,27 @@
+/* Which groups, topics and partitions a request is about, by the roles of its fields. */
+#pragma once
+
+#include "protocol/codec/schema.h"
+
+enum {
+    ANY_PARTITION = -1
+};
+
+/* A null name matches anything. */
+struct subjects {
+    struct bytes group;
+    struct bytes topic;
+    struct uuid topic_id; /* Of `topic`, for versions that carry only ids. */
+    int32_t partition;
+};
+
+/* Whether the message names the group, and somewhere the topic together with the partition. */
+bool message_mentions(const struct schema *schema, int version, const void *message,
+                      const struct subjects *subjects);
+
+/* Adds each group that the message names. The names borrow from it. */
+void message_list_groups(const struct schema *schema, int version, const void *message,
+                         struct arena *arena, struct bytes_array *groups);
+
+/* Whether any version of the message has a field with the role. */
+bool schema_has_role(const struct schema *schema, enum field_role role);
