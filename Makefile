@@ -34,7 +34,7 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(patsubst $(GENERATED)/%,generate
 DECLARATIONS := $(call find,broker protocol storage,*.msg)
 API_DECLARATIONS := $(filter protocol/messages/%,$(DECLARATIONS))
 GENERATED_HEADERS := $(DECLARATIONS:%=$(GENERATED)/%.h) $(GENERATED)/protocol/messages.h \
-                     $(GENERATED)/broker/cli/commands.list
+                     $(GENERATED)/broker/cli/commands.list $(GENERATED)/broker/control/routes.list
 GENERATED_SOURCES := $(DECLARATIONS:%=$(GENERATED)/%.c) $(GENERATED)/catalog.c \
                      $(GENERATED)/built_in_scenarios.c $(GENERATED)/page_files.c
 GENERATOR_SOURCES := $(wildcard protocol/generate/*.c)

@@ -1,6 +1,8 @@
 /* Subcommands. Each file commands/NAME.c defines NAME_command, and the build lists them. */
 #pragma once
 
+#include "protocol/support/buffer.h"
+
 /* Other failures exit with EXIT_FAILURE. */
 enum { EXIT_USAGE = 2 };
 
@@ -10,6 +12,7 @@ struct command {
     const char *help;    /* For `muster NAME --help`: starts with an example, and fits a screen. */
     /* argv[0] is the subcommand's name. Returns the exit status. */
     int (*run)(int argc, char **argv);
+    void (*describe_options)(struct buffer *out); /* Optional: follows the help. */
 };
 
 #define LISTED(name) extern const struct command name##_command;

@@ -1,0 +1,16 @@
+/* Who may use the control port. A web page on another site, open in the user's browser, may not. */
+#pragma once
+
+#include "broker/control/route.h"
+
+/* Headers as sent, or NULL. */
+struct credentials {
+    const char *host;
+    const char *origin;
+    const char *authorization;
+};
+
+/* Each gives STATUS_OK, or the status to refuse with. */
+int admit_site(const struct credentials *credentials, bool is_loopback_only,
+               struct problem *problem);
+int admit_token(const struct credentials *credentials, const char *token, struct problem *problem);

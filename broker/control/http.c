@@ -1,0 +1,239 @@
+#include "broker/control/http.h"
+
+#include <event2/buffer.h>
+#include <event2/event.h>
+#include <event2/http.h>
+#include <event2/listener.h>
+#include <event2/thread.h>
+#include <signal.h>
+
+#include "broker/control/admission.h"
+#include "broker/control/routing.h"
+#include "protocol/support/map.h"
+
+enum {
+    LARGEST_HEADERS_SIZE = 128 * 1024,
+    /* Up to this many times the limit, a body is read, so that its refusal can be JSON. */
+    BODY_TOLERANCE = 16,
+    ACCEPT_PAUSE_MS = 50,
+    SILENCE_TIMEOUT_S = 24 * 3600,
+};
+
+struct http {
+    struct http_options options;
+    bool is_loopback_only;
+    struct event_base *base;
+    struct evhttp *server;
+    struct event *wakeup;
+    uv_thread_t thread;
+
+    uv_mutex_t lock; /* Guards what follows. */
+    struct http_call *answered;
+    bool is_stopping;
+};
+
+json_t *http_error_json(struct bytes text)
+{
+    struct buffer printable = {0};
+
+    buffer_append_printable(&printable, text);
+    struct bytes reason = buffer_bytes(&printable);
+    json_t *json = json_pack("{ss%}", "error", reason.data, reason.size);
+    buffer_free(&printable);
+    return json;
+}
+
+static int append_json(const char *text, size_t size, void *body)
+{
+    return evbuffer_add(body, text, size);
+}
+
+static void send_answer(struct http_call *call)
+{
+    struct evkeyvalq *headers = evhttp_request_get_output_headers(call->request);
+    struct evbuffer *body = evhttp_request_get_output_buffer(call->request);
+
+    evhttp_add_header(headers, "Content-Type",
+                      call->json != NULL ? "application/json" : call->content_type);
+    evhttp_add_header(headers, "Cache-Control", "no-store");
+    evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
+    evhttp_add_header(headers, "Content-Security-Policy",
+                      "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
+    if (call->status == STATUS_UNAUTHORIZED)
+        evhttp_add_header(headers, "WWW-Authenticate", "Bearer");
+    if (call->json != NULL) {
+        json_dump_callback(call->json, append_json, body, JSON_COMPACT | JSON_REAL_PRECISION(12));
+        evbuffer_add(body, "\n", 1);
+    } else {
+        evbuffer_add(body, call->text.data, call->text.size);
+    }
+    evhttp_send_reply(call->request, call->status, NULL, NULL);
+    json_decref(call->json);
+    json_decref(call->call.parameters);
+    arena_free(&call->call.arena);
+    free(call);
+}
+
+static const char *method_name(enum evhttp_cmd_type method)
+{
+    switch (method) {
+    case EVHTTP_REQ_GET:
+    case EVHTTP_REQ_HEAD:
+        return "GET";
+    case EVHTTP_REQ_POST:
+        return "POST";
+    case EVHTTP_REQ_DELETE:
+        return "DELETE";
+    default:
+        return "that method";
+    }
+}
+
+static int read_call(const struct http *http, struct http_call *call, struct problem *problem)
+{
+    struct evkeyvalq *headers = evhttp_request_get_input_headers(call->request);
+    struct evbuffer *input = evhttp_request_get_input_buffer(call->request);
+    const struct evhttp_uri *uri = evhttp_request_get_evhttp_uri(call->request);
+    const char *path = evhttp_uri_get_path(uri);
+    const struct credentials credentials = {
+        .host = evhttp_find_header(headers, "Host"),
+        .origin = evhttp_find_header(headers, "Origin"),
+        .authorization = evhttp_find_header(headers, "Authorization"),
+    };
+
+    int status = admit_site(&credentials, http->is_loopback_only, problem);
+    if (status == STATUS_OK)
+        status = find_route(method_name(evhttp_request_get_command(call->request)),
+                            path != NULL ? path : "", &call->call, &call->route, problem);
+    if (status == STATUS_OK && http->options.token != NULL && !call->route->is_public)
+        status = admit_token(&credentials, http->options.token, problem);
+    if (status != STATUS_OK)
+        return status;
+
+    size_t size = evbuffer_get_length(input);
+    if (size > (size_t)http->options.max_body_bytes) {
+        problem_set(problem, "the body is larger than control.max.body.bytes (%d)",
+                    http->options.max_body_bytes);
+        return STATUS_TOO_LARGE;
+    }
+    struct bytes body = {(const char *)evbuffer_pullup(input, -1), size};
+    return read_parameters(call->route, evhttp_uri_get_query(uri), body, &call->call, problem);
+}
+
+static void on_request(struct evhttp_request *request, void *context)
+{
+    struct http *http = context;
+    struct http_call *call = xcalloc(1, sizeof *call);
+    struct problem problem;
+
+    call->request = request;
+    call->status = read_call(http, call, &problem);
+    if (call->status == STATUS_OK) {
+        http->options.hand_over(http->options.context, call);
+        return;
+    }
+    call->json = http_error_json(bytes_of(problem.text));
+    send_answer(call);
+}
+
+static void on_wakeup(evutil_socket_t none, short events, void *context)
+{
+    struct http *http = context;
+
+    uv_mutex_lock(&http->lock);
+    struct http_call *answered = http->answered;
+    http->answered = NULL;
+    if (http->is_stopping)
+        event_base_loopbreak(http->base);
+    uv_mutex_unlock(&http->lock);
+
+    struct http_call *call;
+    struct http_call *following;
+    DL_FOREACH_SAFE (answered, call, following)
+        send_answer(call);
+}
+
+/* With no descriptor to accept with, the listener would stay ready and spin. */
+static void on_accept_failure(struct evconnlistener *listener, void *context)
+{
+    uv_sleep(ACCEPT_PAUSE_MS);
+}
+
+static void run(void *context)
+{
+    struct http *http = context;
+    sigset_t signals;
+
+    sigfillset(&signals);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    event_base_loop(http->base, EVLOOP_NO_EXIT_ON_EMPTY);
+}
+
+static bool set_up_server(struct http *http)
+{
+    const struct port *port = http->options.port;
+
+    http->server = evhttp_new(http->base);
+    http->wakeup = event_new(http->base, -1, 0, on_wakeup, http);
+    evhttp_set_gencb(http->server, on_request, http);
+    evhttp_set_allowed_methods(http->server, UINT16_MAX & ~EVHTTP_REQ_CONNECT);
+    evhttp_set_max_headers_size(http->server, LARGEST_HEADERS_SIZE);
+    evhttp_set_max_body_size(http->server, (ssize_t)http->options.max_body_bytes * BODY_TOLERANCE);
+    evhttp_set_timeout(http->server, SILENCE_TIMEOUT_S);
+    for (int i = 0; i < port->socket_count; i++) {
+        struct evconnlistener *listener =
+            evconnlistener_new(http->base, NULL, NULL, LEV_OPT_CLOSE_ON_EXEC, 0, port->sockets[i]);
+        if (listener == NULL || evhttp_bind_listener(http->server, listener) == NULL)
+            return false;
+        evconnlistener_set_error_cb(listener, on_accept_failure);
+    }
+    return true;
+}
+
+struct http *http_start(const struct http_options *options)
+{
+    evthread_use_pthreads();
+    struct event_base *base = event_base_new();
+    if (base == NULL)
+        return NULL;
+
+    struct http *http = xcalloc(1, sizeof *http);
+    http->options = *options;
+    http->is_loopback_only = port_is_loopback_only(options->port);
+    http->base = base;
+    uv_mutex_init(&http->lock);
+    if (set_up_server(http) && uv_thread_create(&http->thread, run, http) == 0)
+        return http;
+    http_free(http);
+    return NULL;
+}
+
+void http_answer(struct http *http, struct http_call *call)
+{
+    uv_mutex_lock(&http->lock);
+    DL_APPEND(http->answered, call);
+    uv_mutex_unlock(&http->lock);
+    event_active(http->wakeup, 0, 0);
+}
+
+void http_stop(struct http *http)
+{
+    uv_mutex_lock(&http->lock);
+    http->is_stopping = true;
+    uv_mutex_unlock(&http->lock);
+    event_active(http->wakeup, 0, 0);
+    uv_thread_join(&http->thread);
+}
+
+void http_free(struct http *http)
+{
+    /* One last pass writes out the answers that say muster is stopping. */
+    http->is_stopping = false;
+    on_wakeup(-1, 0, http);
+    event_base_loop(http->base, EVLOOP_NONBLOCK);
+    event_free(http->wakeup);
+    evhttp_free(http->server);
+    event_base_free(http->base);
+    uv_mutex_destroy(&http->lock);
+    free(http);
+}

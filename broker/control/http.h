@@ -1,0 +1,45 @@
+/* The HTTP side of the control port, on a thread of its own. It admits and routes requests, hands
+ * them over as calls, and writes their answers. */
+#pragma once
+
+#include "broker/control/route.h"
+#include "broker/net/port.h"
+#include "protocol/support/buffer.h"
+
+struct http_call {
+    struct control_call call;
+    const struct route *route;
+
+    /* The answer: `json`, or else `text`. */
+    int status;
+    json_t *json;
+    struct bytes text; /* In the call's arena. */
+    const char *content_type;
+
+    /* For whoever holds the call. */
+    struct store_waiter waiter;
+    struct http_call *prev, *next;
+
+    struct evhttp_request *request;
+};
+
+struct http_options {
+    const struct port *port; /* Stays its owner's. */
+    const char *token;       /* NULL if none is needed. */
+    int32_t max_body_bytes;
+    /* Called on the HTTP thread. The call is the callee's until http_answer(). */
+    void (*hand_over)(void *context, struct http_call *call);
+    void *context;
+};
+
+/* NULL if there is no thread or descriptor to be had. */
+struct http *http_start(const struct http_options *options);
+/* From any thread. Ends the call. */
+void http_answer(struct http *http, struct http_call *call);
+/* Waits for the thread to end, so that no more calls are handed over. */
+void http_stop(struct http *http);
+/* Answer every call first. */
+void http_free(struct http *http);
+
+/* {"error": text}, whatever bytes the text holds. */
+json_t *http_error_json(struct bytes text);
