@@ -5,6 +5,10 @@
 
 #include "protocol/support/arena.h"
 
+/* The end of each such subcommand's help. */
+#define REMOTE_HELP                                                                                \
+    "\nAlso: --control URL (or MUSTER_CONTROL), --token TOKEN (or MUSTER_TOKEN), --json\n"
+
 enum {
     MOST_WORDS = 8
 };
