@@ -1,5 +1,7 @@
 #include "protocol/codec/batch_view.h"
 
+#include <snappy-c.h>
+
 #include "protocol/records/marker.h"
 #include "protocol/records/record.h"
 
@@ -145,17 +147,17 @@ static void build_records(const struct batch_view *view, const struct batch_head
     buffer_free(&headers);
 }
 
-/* Turns a bare snappy block into Java's stream of one block. */
-static void frame_as_xerial(struct buffer *packed)
+/* The broker's own snappy is Java's stream, and several clients send a bare block instead. */
+static void pack(const struct batch_view *view, enum compression codec, struct bytes plain,
+                 struct buffer *out)
 {
-    static const char start[] = "\x82SNAPPY\0\0\0\0\1\0\0\0\1";
-    struct buffer stream = {0};
-
-    buffer_append(&stream, start, sizeof start - 1);
-    store_be32(buffer_extend(&stream, sizeof(int32_t)), (int32_t)packed->size);
-    buffer_append(&stream, packed->data, packed->size);
-    buffer_free(packed);
-    *packed = stream;
+    if (codec != COMPRESSION_SNAPPY || is_xerial(view)) {
+        compression_pack(codec < COMPRESSION_COUNT ? codec : COMPRESSION_NONE, plain, out);
+        return;
+    }
+    size_t size = snappy_max_compressed_length(plain.size);
+    snappy_compress(plain.data, plain.size, buffer_reserve(out, size), &size);
+    out->size += size;
 }
 
 bool batch_view_build(const struct batch_view *view, struct buffer *out, struct problem *problem)
@@ -169,10 +171,7 @@ bool batch_view_build(const struct batch_view *view, struct buffer *out, struct 
     struct batch batch = {.header = build_header(view, codec), .body = view->payload};
     if (bytes_is_null(view->payload)) {
         build_records(view, &batch.header, &plain);
-        compression_pack(codec < COMPRESSION_COUNT ? codec : COMPRESSION_NONE, buffer_bytes(&plain),
-                         &packed);
-        if (is_xerial(view))
-            frame_as_xerial(&packed);
+        pack(view, codec, buffer_bytes(&plain), &packed);
         batch.body = buffer_bytes(&packed);
     }
     batch_seal(&batch);

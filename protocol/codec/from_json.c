@@ -176,8 +176,7 @@ static bool import_struct(const struct importer *importer, const struct schema *
     memcpy(message, schema->defaults, schema->size);
     if (!json_is_object(json))
         return problem_set(importer->problem, "%s must be an object", schema->name);
-    json_object_foreach((json_t *)json, key, value)
-    {
+    json_object_foreach ((json_t *)json, key, value) {
         const struct field *field = find_field(schema, key);
         if (field == NULL)
             return problem_set(importer->problem, "%s has no field %s", schema->name, key);

@@ -1,0 +1,18 @@
+/* Makes the topics that a run asks for, and removes what the run leaves behind. */
+#pragma once
+
+#include "broker/check/visit.h"
+
+struct topic_wish {
+    const char *name;
+    int partitions;
+    int replicas;
+    json_t *configs; /* An object. May be NULL. */
+};
+
+/* Returns once every node knows the topic and every partition's leader serves it. */
+bool fixtures_create_topic(struct visit *visit, const struct topic_wish *wish);
+
+/* Ends the transactions, and deletes the groups and topics, that the visit named under its
+ * prefix. Does what it can, and leaves the visit's problem as it was. */
+void fixtures_remove(struct visit *visit);
