@@ -56,6 +56,17 @@ static const char *const patterns[] = {
     "unclean.leader.election.interval.ms", "unstable.api.versions.enable",
     "unstable.feature.versions.enable", "zookeeper.*",
 };
+
+/* Besides the defaults of topics. Listeners, keys and passwords are left out: they stay as they are. */
+static const char *const dynamic_patterns[] = {
+    "*.throttled.rate", "background.threads", "errors.deadletterqueue.*",
+    "group.consumer.assignment.interval.ms", "log.cleaner.backoff.ms", "log.cleaner.dedupe.buffer.size",
+    "log.cleaner.io.*", "log.cleaner.threads", "max.connection.creation.rate", "metric.reporters",
+    "num.io.threads", "num.network.threads", "num.recovery.threads.per.data.dir",
+    "num.replica.fetchers", "producer.id.expiration.ms",
+    "replica.alter.log.dirs.io.max.bytes.per.second", "sasl.kerberos.*", "sasl.login.refresh.*",
+    "transaction.partition.verification.enable", "max.connections",
+};
 // clang-format on
 
 static const struct {
@@ -72,12 +83,22 @@ static const struct {
     {"*ssl.engine.factory.class", ""},
 };
 
-bool kafka_has_setting(const char *name)
+static bool matches_any(const char *const *list, size_t count, const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(list[i], name, 0) == 0)
             return true;
     return false;
+}
+
+bool kafka_has_setting(const char *name)
+{
+    return matches_any(patterns, COUNT_OF(patterns), name);
+}
+
+bool kafka_setting_is_dynamic(const char *name)
+{
+    return matches_any(dynamic_patterns, COUNT_OF(dynamic_patterns), name);
 }
 
 void kafka_offer_settings(struct nearest *nearest)

@@ -5,6 +5,8 @@
 
 /* Whether Kafka, now or in the past, has a broker setting of this name. */
 bool kafka_has_setting(const char *name);
+/* Whether clients may change it while the broker runs. */
+bool kafka_setting_is_dynamic(const char *name);
 /* Offers Kafka's names to a search for the nearest. */
 void kafka_offer_settings(struct nearest *nearest);
 

@@ -1,0 +1,33 @@
+/* What several APIs report about the cluster in the same way. */
+#pragma once
+
+#include "broker/base/topic_name.h"
+#include "broker/cluster/cluster.h"
+#include "protocol/errors.h"
+
+/* There is no authorizer, so every operation on a resource is allowed: a bit for each. */
+enum {
+    ALL_TOPIC_OPERATIONS = 0x0df8,
+    ALL_CLUSTER_OPERATIONS = 0x1fa0,
+};
+
+static inline struct bytes cluster_id_text(const struct cluster *cluster, struct arena *arena)
+{
+    return arena_copy(arena, bytes_of(uuid_format(cluster->id).text));
+}
+
+/* Any node can do a controller's work, so this is the first that is up. */
+static inline int32_t cluster_controller(const struct cluster *cluster)
+{
+    for (int32_t id = 1; id <= cluster->node_count; id++)
+        if (cluster_node_is_up(cluster, id))
+            return id;
+    return NO_NODE;
+}
+
+static inline enum kafka_error missing_topic_error(struct bytes name)
+{
+    struct problem unused;
+    return topic_name_check(name, &unused) ? KAFKA_UNKNOWN_TOPIC_OR_PARTITION
+                                           : KAFKA_INVALID_TOPIC_EXCEPTION;
+}

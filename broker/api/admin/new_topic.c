@@ -1,0 +1,130 @@
+#include "broker/api/admin/new_topic.h"
+
+#include "broker/base/topic_name.h"
+
+static bool is_separator(char letter)
+{
+    return letter == '.' || letter == '_';
+}
+
+static const struct topic *cluster_find_colliding_topic(const struct cluster *cluster,
+                                                        struct bytes name)
+{
+    FOR_EACH_TOPIC (topic, cluster) {
+        size_t i = 0;
+        while (topic->name.size == name.size && i < name.size &&
+               (name.data[i] == topic->name.data[i] ||
+                (is_separator(name.data[i]) && is_separator(topic->name.data[i]))))
+            i++;
+        if (i == name.size)
+            return topic;
+    }
+    return NULL;
+}
+
+bool check_new_topic_name(const struct cluster *cluster, struct bytes name, struct verdict *verdict)
+{
+    if (bytes_equal(name, BYTES("__cluster_metadata")))
+        return reject(verdict, KAFKA_INVALID_REQUEST,
+                      "Creation of internal topic __cluster_metadata is prohibited.");
+    if (!require(verdict, topic_name_check(name, &verdict->problem), KAFKA_INVALID_TOPIC_EXCEPTION))
+        return false;
+    if (cluster_find_topic(cluster, name) != NULL)
+        return reject(verdict, KAFKA_TOPIC_ALREADY_EXISTS, "Topic '%.*s' already exists.",
+                      BYTES_ARGS(name));
+    const struct topic *twin = cluster_find_colliding_topic(cluster, name);
+    return twin == NULL || reject(verdict, KAFKA_INVALID_TOPIC_EXCEPTION,
+                                  "Topic '%.*s' collides with existing topic: %s", BYTES_ARGS(name),
+                                  twin->name.data);
+}
+
+bool settle_placement(const struct cluster *cluster, struct placement *placement,
+                      struct verdict *verdict)
+{
+    if (placement->replication_factor == -1)
+        placement->replication_factor = cluster->env->settings->default_replication_factor;
+    if (placement->partition_count == -1)
+        placement->partition_count = cluster->env->settings->num_partitions;
+    if (placement->replication_factor < 1)
+        return reject(verdict, KAFKA_INVALID_REPLICATION_FACTOR,
+                      "Replication factor must be larger than 0, or -1 to use the default value.");
+    if (placement->partition_count < 1)
+        return reject(verdict, KAFKA_INVALID_PARTITIONS,
+                      "Number of partitions was set to an invalid non-positive value.");
+    verdict->error = cluster_check_placement(cluster, placement, &verdict->problem);
+    return verdict->error == KAFKA_NONE;
+}
+
+bool check_replicas(const struct cluster *cluster, int32_t partition, struct int32_array replicas,
+                    int32_t factor, struct verdict *verdict)
+{
+    const enum kafka_error error = KAFKA_INVALID_REPLICA_ASSIGNMENT;
+    uint64_t listed = 0; /* A bit for each node. */
+    bool any_is_up = false;
+    if (replicas.count == 0)
+        return reject(verdict, error,
+                      "The manual partition assignment includes an empty replica list.");
+    FOR_EACH (node, replicas) {
+        if (*node < 1 || *node > cluster->node_count)
+            return reject(verdict, error,
+                          "The manual partition assignment includes broker %d, but no such broker "
+                          "is registered.",
+                          *node);
+        if ((listed >> (*node - 1) & 1) != 0)
+            return reject(verdict, error,
+                          "The manual partition assignment includes the broker %d more than once.",
+                          *node);
+        listed |= UINT64_C(1) << (*node - 1);
+        any_is_up |= cluster_node_is_up(cluster, *node);
+    }
+    if (factor != 0 && replicas.count != factor)
+        return reject(
+            verdict, error,
+            "The manual partition assignment includes a partition with %d replica(s), but "
+            "this is not consistent with previous partitions, which have %d replica(s).",
+            replicas.count, factor);
+    return any_is_up || reject(verdict, error,
+                               "All brokers specified in the manual partition assignment for "
+                               "partition %d are fenced or in controlled shutdown.",
+                               partition);
+}
+
+struct topic *create_plain_topic(struct cluster *cluster, struct bytes name,
+                                 struct placement placement, struct verdict *verdict)
+{
+    if (!check_new_topic_name(cluster, name, verdict) ||
+        !settle_placement(cluster, &placement, verdict))
+        return NULL;
+    struct topic *topic =
+        cluster_create_topic(cluster, name, &placement, (struct topic_record_override_array){0});
+    require_stored(verdict, topic != NULL);
+    return topic;
+}
+
+static bool create_listed(struct cluster *cluster, struct topic_option option,
+                          struct problem *problem)
+{
+    struct verdict verdict = {0};
+    const struct topic *topic = cluster_find_topic(cluster, option.name);
+    if (topic == NULL)
+        topic = create_plain_topic(
+            cluster, option.name, (struct placement){option.partitions, option.replicas}, &verdict);
+    if (topic == NULL)
+        return problem_set(problem, "cannot create the topic %s: %s", option.name.data,
+                           verdict.problem.text);
+    if (option.partitions != -1 && option.partitions != topic->partition_count)
+        log_warning(cluster->env->logger, "topic %s already exists, and keeps its %d partition(s)",
+                    option.name.data, topic->partition_count);
+    return true;
+}
+
+bool admin_create_listed_topics(struct cluster *cluster, struct problem *problem)
+{
+    struct arena arena = {0};
+    struct topic_option_array listed = {0};
+    bool succeeded = topic_options_parse(cluster->env->settings->topics, &arena, &listed, problem);
+    FOR_EACH (option, listed)
+        succeeded = succeeded && create_listed(cluster, *option, problem);
+    arena_free(&arena);
+    return succeeded;
+}
