@@ -186,6 +186,8 @@ enum kafka_error producers_check_marker(const struct producers *producers,
 {
     const struct producer absent = newcomer(marker->producer_id);
     const struct producer *producer = look_up(producers, marker->producer_id);
+    if (producer == NULL && is_full(producers))
+        return KAFKA_POLICY_VIOLATION;
     if (producer == NULL)
         producer = &absent;
 

@@ -1,0 +1,27 @@
+/* Writes the markers of decided transactions.
+ *
+ * Markers follow the decision's sync. An ending holds its transactional id back only until they are
+ * appended, so the next transaction does not wait for their sync as well. Its record stays until
+ * they are durable, and names the offset at which the transaction began in each partition: after a
+ * crash, exactly those partitions where it is still open get their marker again. */
+#pragma once
+
+#include "broker/txn/txns.h"
+
+extern const struct record_type ending_type;
+
+/* Adds the partition, in the store's arena, if it takes a marker. Accepts NULL. */
+void ending_add_partition(struct txns *txns, struct ending_record *record,
+                          const struct partition *partition);
+/* Commits the record with all else that is staged, as txns_commit(), and sets about the markers. */
+enum kafka_error ending_commit(struct txns *txns, const struct ending_record *record);
+
+/* Calls `visit` for each partition whose marker is holding the transaction back. */
+void endings_visit_pending(const struct txn *txn,
+                           void (*visit)(void *context, struct bytes topic, int32_t index),
+                           void *context);
+
+void endings_stage_removals(struct txns *txns);
+/* After recovery. */
+void endings_resume(struct txns *txns);
+void endings_free(struct txns *txns);

@@ -1,0 +1,249 @@
+#include "broker/txn/txns.h"
+
+#include "broker/cluster/coordinators.h"
+#include "broker/txn/coordinator.h"
+#include "broker/txn/endings.h"
+#include "broker/txn/orphans.h"
+#include "broker/txn/producer_ids.h"
+
+enum {
+    LONGEST_TOPIC_NAME = 249,
+    RETRY_MS = 1000,
+    LIMIT_WARNING_INTERVAL_MS = 10000,
+};
+
+struct txn *txns_find(const struct txns *txns, struct bytes id)
+{
+    struct txn *txn;
+    MAP_FIND(by_id, txns->by_id, id, txn);
+    return txn;
+}
+
+const char *txn_state_name(const struct txn *txn)
+{
+    bool is_ending = txn->holding_endings > 0;
+    switch (txn->record.state) {
+    case TXN_ONGOING:
+        return "Ongoing";
+    case TXN_COMPLETE_COMMIT:
+        return is_ending ? "PrepareCommit" : "CompleteCommit";
+    case TXN_COMPLETE_ABORT:
+        return is_ending ? "PrepareAbort" : "CompleteAbort";
+    default:
+        return "Empty";
+    }
+}
+
+static struct participant *find_participant(const struct txn *txn, struct bytes topic,
+                                            int32_t index)
+{
+    char key[sizeof index + LONGEST_TOPIC_NAME];
+    size_t topic_size = MIN(topic.size, LONGEST_TOPIC_NAME);
+    memcpy(key, &index, sizeof index);
+    memcpy(key + sizeof index, topic.data, topic_size);
+    struct participant *participant;
+    HASH_FIND(by_name, txn->participants, key, sizeof index + topic_size, participant);
+    return participant;
+}
+
+bool txn_includes(const struct txn *txn, const struct partition *partition)
+{
+    return find_participant(txn, partition->topic->name, partition->index) != NULL;
+}
+
+static void add_participant(struct txn *txn, struct bytes topic, int32_t index)
+{
+    size_t topic_size = MIN(topic.size, LONGEST_TOPIC_NAME);
+    struct participant *participant = xmalloc(sizeof *participant + topic_size);
+    participant->topic_size = topic_size;
+    participant->index = index;
+    memcpy(participant->topic, topic.data, topic_size);
+    HASH_ADD(by_name, txn->participants, index, sizeof index + topic_size, participant);
+    txn->txns->participant_count++;
+}
+
+static void remove_participant(struct txn *txn, struct participant *participant)
+{
+    HASH_DELETE(by_name, txn->participants, participant);
+    txn->txns->participant_count--;
+    free(participant);
+}
+
+static void free_txn(struct txn *txn)
+{
+    struct txns *txns = txn->txns;
+    while (txn->participants != NULL)
+        remove_participant(txn, txn->participants);
+    txns->counts.open -= txn->record.state == TXN_ONGOING;
+    timer_stop(txns->env->clock, &txn->timer);
+    HASH_DELETE(by_id, txns->by_id, txn);
+    bytes_free(txn->client_id);
+    bytes_free(txn->id);
+    free(txn);
+}
+
+static void arm_timer(struct txn *txn)
+{
+    const struct env *env = txn->txns->env;
+    const struct txn_record *record = &txn->record;
+    int64_t due_ms = record->state == TXN_ONGOING
+                         ? record->started_ms + record->timeout_ms
+                         : record->updated_ms + env->settings->transactional_id_expiration_ms;
+    timer_start(env->clock, &txn->timer, STATE_TIME, MAX(due_ms - env->clock->now_ms, 0));
+}
+
+static void reach_deadline(struct timer *timer);
+
+/* At recovery a participant can come before its transaction's own record. */
+static struct txn *require_txn(struct txns *txns, struct bytes id)
+{
+    struct txn *txn = txns_find(txns, id);
+    if (txn == NULL) {
+        txn = xmalloc(sizeof *txn);
+        *txn = (struct txn){.id = bytes_dup(id),
+                            .txns = txns,
+                            .record.producer_id = NO_PRODUCER_ID,
+                            .timer.fire = reach_deadline};
+        MAP_ADD(by_id, txns->by_id, txn->id, txn);
+    }
+    return txn;
+}
+
+static void apply_txn(void *owner, const void *key, const void *value)
+{
+    struct txns *txns = owner;
+    struct txn *txn = require_txn(txns, ((const struct txn_key *)key)->transactional_id);
+    if (value == NULL) {
+        free_txn(txn);
+        return;
+    }
+    txns->counts.open -= txn->record.state == TXN_ONGOING;
+    txn->record = *(const struct txn_record *)value;
+    txns->counts.open += txn->record.state == TXN_ONGOING;
+    if (txns->is_started)
+        arm_timer(txn);
+}
+
+static void apply_participant(void *owner, const void *opaque_key, const void *value)
+{
+    const struct participant_key *key = opaque_key;
+    struct txn *txn = value != NULL ? require_txn(owner, key->transactional_id)
+                                    : txns_find(owner, key->transactional_id);
+    if (txn == NULL)
+        return;
+    struct participant *participant = find_participant(txn, key->topic, key->partition);
+    if (value != NULL && participant == NULL)
+        add_participant(txn, key->topic, key->partition);
+    else if (value == NULL && participant != NULL)
+        remove_participant(txn, participant);
+}
+
+static const struct record_type txn_type = {FIRST_TXN_RECORD, "transaction", &txn_key_schema,
+                                            &txn_record_schema, apply_txn};
+static const struct record_type participant_type = {FIRST_TXN_RECORD + 1, "transaction_partition",
+                                                    &participant_key_schema,
+                                                    &participant_record_schema, apply_participant};
+
+enum kafka_error txns_check_writable(const struct txns *txns, struct bytes id)
+{
+    if (txns->cluster->is_trivial)
+        return KAFKA_NONE;
+    const struct partition *home =
+        cluster_coordinator_partition(txns->cluster, TRANSACTION_COORDINATOR, id);
+    bool is_down =
+        home != NULL && (home->leader == NO_NODE || partition_is_under_min_in_sync(home));
+    return is_down ? KAFKA_COORDINATOR_NOT_AVAILABLE : KAFKA_NONE;
+}
+
+bool txns_admit(struct txns *txns, int64_t wanted, int64_t limit, const char *setting)
+{
+    if (wanted <= limit)
+        return true;
+    int64_t now_ms = txns->env->clock->real_ms;
+    if (now_ms >= txns->next_limit_warning_ms) {
+        txns->next_limit_warning_ms = now_ms + LIMIT_WARNING_INTERVAL_MS;
+        log_warning(txns->env->logger, "refused a transactional request: %s (%lld) is reached",
+                    setting, (long long)limit);
+    }
+    return false;
+}
+
+void txns_stage(struct txns *txns, struct bytes id, struct txn_record record)
+{
+    record.updated_ms = txns->env->clock->now_ms;
+    store_stage(txns->env->store, &txn_type, &(struct txn_key){id}, &record);
+}
+
+void txn_stage_participant(struct txn *txn, struct bytes topic, int32_t index, bool is_in)
+{
+    struct store *store = txn->txns->env->store;
+    const struct participant_key key = {txn->id, arena_copy(store_arena(store), topic), index};
+    store_stage(store, &participant_type, &key, is_in ? &participant_record_defaults : NULL);
+}
+
+enum kafka_error txns_commit(struct txns *txns)
+{
+    endings_stage_removals(txns);
+    return store_commit(txns->env->store) ? KAFKA_NONE : KAFKA_COORDINATOR_NOT_AVAILABLE;
+}
+
+static bool expire_id(struct txn *txn)
+{
+    struct txns *txns = txn->txns;
+    if (txn->holding_endings > 0 || txns_check_writable(txns, txn->id) != KAFKA_NONE)
+        return false;
+    struct bytes id = bytes_dup(txn->id);
+    store_stage(txns->env->store, &txn_type, &(struct txn_key){id}, NULL);
+    bool has_expired = txns_commit(txns) == KAFKA_NONE;
+    if (has_expired)
+        skip_report_add(txns->skip, "transactional_id_expiry", NULL_BYTES, id);
+    bytes_free(id);
+    return has_expired;
+}
+
+static void reach_deadline(struct timer *timer)
+{
+    struct txn *txn = CONTAINER_OF(timer, struct txn, timer);
+    bool is_done =
+        txn->record.state == TXN_ONGOING ? txn_time_out(txn) == KAFKA_NONE : expire_id(txn);
+    if (!is_done)
+        timer_start(txn->txns->env->clock, timer, REAL_TIME, RETRY_MS);
+}
+
+void txns_begin_skip(struct txns *txns, struct skip_report *report)
+{
+    txns->skip = report;
+}
+
+void txns_end_skip(struct txns *txns)
+{
+    txns->skip = NULL;
+}
+
+struct txns *txns_new(const struct env *env, struct cluster *cluster, struct groups *groups)
+{
+    struct txns *txns = xmalloc(sizeof *txns);
+    *txns = (struct txns){.env = env, .cluster = cluster, .groups = groups};
+    store_register(env->store, &txn_type, txns);
+    store_register(env->store, &participant_type, txns);
+    store_register(env->store, &ending_type, txns);
+    store_register(env->store, &producer_ids_type, txns);
+    return txns;
+}
+
+void txns_start(struct txns *txns)
+{
+    txns->is_started = true;
+    FOR_EACH_TXN (txn, txns)
+        arm_timer(txn);
+    endings_resume(txns);
+    orphans_resolve(txns);
+}
+
+void txns_free(struct txns *txns)
+{
+    endings_free(txns);
+    while (txns->by_id != NULL)
+        free_txn(txns->by_id);
+    free(txns);
+}

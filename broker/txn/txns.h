@@ -1,0 +1,110 @@
+/* The transaction coordinator: its registry of transactional ids, and their records. */
+#pragma once
+
+#include "broker/base/skip_report.h"
+#include "broker/cluster/cluster.h"
+#include "broker/txn/records.msg.h"
+#include "protocol/records/batch.h"
+
+struct groups;
+
+/* The numbers are stored. Kafka's two Prepare states are a Complete one with markers to write. */
+enum txn_state {
+    TXN_EMPTY,
+    TXN_ONGOING,
+    TXN_COMPLETE_COMMIT,
+    TXN_COMPLETE_ABORT,
+};
+
+/* A partition of an open transaction. */
+struct participant {
+    UT_hash_handle by_name;
+    size_t topic_size;
+    int32_t index; /* The key is this and the topic that follows it. */
+    char topic[];
+};
+
+struct txn {
+    struct bytes id;
+    struct txns *txns;
+    struct txn_record record;
+    struct participant *participants;
+    int32_t holding_endings; /* While there are any, nothing new can start. See endings.h. */
+    struct timer timer;      /* The timeout if it is ongoing; otherwise the id's expiry. */
+    struct bytes client_id;  /* Of the last InitProducerId since the broker started, or null. */
+    UT_hash_handle by_id;
+};
+
+struct txn_counts {
+    int64_t open;
+    int64_t committed;
+    int64_t aborted; /* Including those that timed out. */
+    int64_t timed_out;
+};
+
+struct txns {
+    const struct env *env;
+    struct cluster *cluster;
+    struct groups *groups;
+    bool is_started; /* False during recovery. */
+
+    struct txn *by_id; /* Oldest first: see FOR_EACH_TXN. */
+    int64_t participant_count;
+    struct txn_counts counts;
+
+    int64_t next_producer_id;
+    int64_t producer_id_limit;
+
+    struct ending *endings;
+    struct ending *finished_endings; /* Their records go with the next commit. */
+    int64_t next_ending_serial;
+
+    struct skip_report *skip; /* NULL unless time is being skipped. */
+    int64_t next_limit_warning_ms;
+};
+
+/* The body must not free the transaction. */
+#define FOR_EACH_TXN(each, txns)                                                                   \
+    for (struct txn *each = (txns)->by_id; each != NULL; each = each->by_id.next)
+
+#define FOR_EACH_PARTICIPANT(each, txn)                                                            \
+    for (const struct participant *each = (txn)->participants; each != NULL;                       \
+         each = each->by_name.next)
+
+static inline struct bytes participant_topic(const struct participant *participant)
+{
+    return (struct bytes){participant->topic, participant->topic_size};
+}
+
+struct txns *txns_new(const struct env *env, struct cluster *cluster, struct groups *groups);
+void txns_start(struct txns *txns);
+void txns_free(struct txns *txns);
+
+struct txn *txns_find(const struct txns *txns, struct bytes id);
+/* As Kafka spells it. */
+const char *txn_state_name(const struct txn *txn);
+bool txn_includes(const struct txn *txn, const struct partition *partition);
+
+/* Call these around clock_skip(). Each deadline that fires is added to the report. */
+void txns_begin_skip(struct txns *txns, struct skip_report *report);
+void txns_end_skip(struct txns *txns);
+
+/* Whether a transactional batch may go into the partition, which from version 12 of Produce joins
+ * the transaction here, so the reply must wait for the journal. May set a constant *message. */
+enum kafka_error txns_admit_batch(struct txns *txns, struct bytes transactional_id,
+                                  struct partition *partition, const struct batch_header *header,
+                                  int16_t produce_version, struct bytes *message);
+
+/* The rest is for this folder. */
+
+/* NONE, or COORDINATOR_NOT_AVAILABLE if the id's partition of __transaction_state takes no writes.
+ * Ask before staging anything. */
+enum kafka_error txns_check_writable(const struct txns *txns, struct bytes id);
+/* Whether `wanted` is within `limit`; if not, logs which setting to raise. */
+bool txns_admit(struct txns *txns, int64_t wanted, int64_t limit, const char *setting);
+
+void txns_stage(struct txns *txns, struct bytes id, struct txn_record record);
+/* Stages it as being in the transaction or not. The topic's name is copied. */
+void txn_stage_participant(struct txn *txn, struct bytes topic, int32_t index, bool is_in);
+/* NONE, or COORDINATOR_NOT_AVAILABLE, with nothing changed, if the disk is full. */
+enum kafka_error txns_commit(struct txns *txns);
