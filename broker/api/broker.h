@@ -25,6 +25,7 @@ struct broker {
     struct groups *groups;
     struct txns *txns;
     struct time_skips *time_skips;
+    struct fetches *fetches;
 
     struct api_table *apis;
     struct faults *faults;
