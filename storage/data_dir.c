@@ -112,6 +112,7 @@ struct journal *data_dir_journal(const struct data_dir *dir)
 /* The record logs' files go when the logs next recover, since the journal no longer lists them. */
 bool data_dir_empty(struct data_dir *dir, struct problem *problem)
 {
+    dir->was_emptied = true;
     return journal_clear(dir->journal, problem);
 }
 

@@ -15,21 +15,21 @@ void paths_free(struct paths *paths)
     buffer_free(&paths->pointers);
 }
 
-struct listing {
+struct folder_walk {
     struct paths *paths;
     const char *directory;
 };
 
 static void add_entry(void *context, const char *name)
 {
-    struct listing *listing = context;
+    struct folder_walk *walk = context;
 
-    paths_add(listing->paths, xasprintf("%s/%s", listing->directory, name));
+    paths_add(walk->paths, xasprintf("%s/%s", walk->directory, name));
 }
 
 int paths_list(struct paths *paths, struct disk *disk, const char *directory)
 {
-    return disk->list(disk, directory, add_entry, &(struct listing){paths, directory});
+    return disk->list(disk, directory, add_entry, &(struct folder_walk){paths, directory});
 }
 
 int directory_sync(const struct data_dir *dir, const struct paths *paths)

@@ -14,6 +14,7 @@ struct data_dir {
     bool has_logs;      /* Whether the folder of record logs exists. */
     bool is_refusing;   /* Whether the last write failed. */
     bool has_halted;
+    bool was_emptied;
     struct journal *journal;
 };
 

@@ -37,6 +37,8 @@ bool logs_flush(struct logs *logs);
  * there for save_state() and for a rewrite's done(). */
 void logs_free(struct logs *logs);
 
+/* Whether the partition has a log, stored or open. */
+bool logs_holds(const struct logs *logs, struct uuid topic_id, int32_t partition);
 /* The partition's stored log, or an empty one, which costs no file. */
 struct log *log_open(struct logs *logs, struct uuid topic_id, int32_t partition, void *owner);
 /* Frees the log and deletes its data. Record the topic's deletion in the journal first. */
@@ -55,14 +57,15 @@ struct log_append {
     int64_t now_ms;            /* Kept as the segment's created_ms and appended_ms. */
 };
 
-/* Copies the batch. -ENOMEM means that the memory limit is reached. */
+/* Copies the batch. -ENOMEM means that the memory limit is reached; control batches are exempt, so
+ * that transactions can still end. */
 int log_append(struct log *log, const struct log_append *append);
 /* Seals the last segment, unless it is empty: the next batch starts a new one. */
 void log_roll(struct log *log);
 
 struct log_read {
     int64_t offset;     /* Starts at the first batch that holds this offset or a later one. */
-    int64_t end_offset; /* Takes no batch that starts at or after this. */
+    int64_t end_offset; /* Takes no batch that reaches this. */
     size_t max_bytes;
     bool at_least_one; /* Takes the first batch even if it exceeds max_bytes. */
 
@@ -117,7 +120,8 @@ size_t log_segment_count(const struct log *log);
 struct log_segment_info log_segment(const struct log *log, size_t index);
 
 /* Compaction: replaces the sealed segments that end at or below end_offset, and merges small ones.
- * The caller owns the struct, and keeps it alive until done(). */
+ * The caller owns the struct, and keeps it alive until done(). On disk, log_rewrite() calls
+ * save_state(), and that checkpoint is durable no later than the new segments. */
 struct log_rewrite {
     int64_t end_offset; /* At most the durable offset. */
     int64_t segment_bytes;
