@@ -31,7 +31,8 @@ static void note_name(void *context, const char *name)
 {
     struct contents *contents = context;
 
-    contents->has_journal |= strcmp(name, JOURNAL_NAME) == 0;
+    /* Under --no-fsync a power cut can keep a side file of the journal, and lose the journal. */
+    contents->has_journal |= strncmp(name, JOURNAL_NAME, strlen(JOURNAL_NAME)) == 0;
     contents->has_logs |= strcmp(name, LOGS_NAME) == 0;
     if (contents->stranger == NULL && !is_litter(name))
         contents->stranger = xstrdup(name);
@@ -54,38 +55,39 @@ static bool check_contents(struct data_dir *dir, struct problem *problem)
     return error == 0 ? is_ours : problem_with_file(problem, "list", path, error);
 }
 
-static void make_missing_levels(struct data_dir *dir, char *path)
+/* Adds the parent of each directory that it makes on the way. */
+static int make_with_parents(struct disk *disk, char *path, struct paths *changed)
 {
-    struct disk *disk = dir->options.disk;
+    int error = disk->make_directory(disk, path);
 
+    if (error != -ENOENT || path[0] == '\0')
+        return error;
     for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        dir->levels_created += disk->make_directory(disk, path) == 0;
+        if (disk->make_directory(disk, path) == 0)
+            paths_add(changed, xasprintf("%s/..", path));
         *slash = '/';
     }
+    return disk->make_directory(disk, path);
 }
 
+/* The directory's own name is synced later, with the journal's first write. */
 static bool make_and_lock(struct data_dir *dir, char *path, struct problem *problem)
 {
     struct disk *disk = dir->options.disk;
-    int error = disk->make_directory(disk, path);
+    struct paths changed = {0};
+    int error = make_with_parents(disk, path, &changed);
 
-    if (error == -ENOENT && path[0] != '\0') {
-        make_missing_levels(dir, path);
-        error = disk->make_directory(disk, path);
+    if (error == 0 || error == -EEXIST) {
+        dir->lock = disk->lock_directory(disk, path);
+        error = dir->lock < 0 ? dir->lock : directory_sync(dir, &changed);
     }
-    if (error != 0 && error != -EEXIST)
-        return problem_set(problem, "cannot create the data directory \"%s\": %s; " REMEDY, path,
-                           strerror(-error));
-    dir->levels_created += error == 0;
-
-    dir->lock = disk->lock_directory(disk, path);
-    if (dir->lock == -EWOULDBLOCK)
+    paths_free(&changed);
+    if (error == -EWOULDBLOCK)
         return problem_set(problem, "%s is in use by another muster; stop that one, " REMEDY, path);
-    if (dir->lock < 0)
-        return problem_set(problem, "cannot open the data directory %s: %s; " REMEDY, path,
-                           strerror(-dir->lock));
-    return true;
+    return error == 0 ||
+           problem_set(problem, "cannot use \"%s\" as the data directory: %s; " REMEDY, path,
+                       strerror(-error));
 }
 
 struct data_dir *data_dir_open(const struct data_dir_options *options, struct problem *problem)

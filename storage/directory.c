@@ -41,14 +41,8 @@ int directory_sync(const struct data_dir *dir, const struct paths *paths)
 
 void directory_add_own_paths(const struct data_dir *dir, struct paths *paths)
 {
-    char *path = xstrdup(dir->options.path);
-
-    /* One level at least: an earlier process may have made the directory, and died at once. */
-    for (int level = 0; level < MAX(dir->levels_created, 1); level++) {
-        paths_add(paths, path);
-        path = xasprintf("%s/..", path);
-    }
-    paths_add(paths, path);
+    paths_add(paths, xstrdup(dir->options.path));
+    paths_add(paths, xasprintf("%s/..", dir->options.path));
 }
 
 void directory_warn(const struct data_dir *dir, const char *format, ...)

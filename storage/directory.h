@@ -10,9 +10,9 @@
 struct data_dir {
     struct data_dir_options options; /* Its path is our own copy. */
     int lock;
-    int levels_created; /* How many directories opening it made. */
-    bool has_logs;      /* Whether the folder of record logs exists. */
-    bool is_refusing;   /* Whether the last write failed. */
+
+    bool has_logs;    /* Whether the folder of record logs exists. */
+    bool is_refusing; /* Whether the last write failed. */
     bool has_halted;
     bool was_emptied;
     struct journal *journal;
