@@ -61,6 +61,14 @@ static bool admit_step(struct plan *plan, const struct step *step, const struct 
                            : use_api(plan, target, step->api, reason);
 }
 
+static bool is_overruled(const struct step *step)
+{
+    for (const struct step *later = step->next; later != NULL; later = later->next)
+        if (later->kind == STEP_VERSIONS && later->api == step->api)
+            return true;
+    return false;
+}
+
 static bool narrow(struct plan *plan, const struct step *step, struct problem *reason)
 {
     bool is_plain_request =
@@ -69,7 +77,7 @@ static bool narrow(struct plan *plan, const struct step *step, struct problem *r
     if ((step->kind != STEP_VERSIONS && !is_plain_request) || plan->versions[step->api->key] == 0)
         return true;
     uint32_t *bits = &plan->versions[step->api->key];
-    if (step->kind == STEP_VERSIONS)
+    if (step->kind == STEP_VERSIONS && !is_overruled(step))
         *bits &= bits_of(step->versions);
     for (int version = 0; is_plain_request && version < VERSION_LIMIT; version++)
         if ((*bits >> version & 1) != 0 && !shape_fits(step->api->request, version, step->fields))

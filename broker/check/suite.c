@@ -34,6 +34,14 @@ static bool add_scenario(struct suite *suite, const struct source *source, const
     return true;
 }
 
+static bool is_wanted(const struct suite *suite, const char *name)
+{
+    for (char **filter = suite->filters; *filter != NULL; filter++)
+        if (strstr(name, *filter) != NULL)
+            return true;
+    return suite->filters[0] == NULL;
+}
+
 /* A statement that lost its indent would otherwise be left out of its scenario unnoticed. */
 static bool add_source(struct suite *suite, const struct source *source, struct problem *problem)
 {
@@ -44,7 +52,7 @@ static bool add_source(struct suite *suite, const struct source *source, struct 
         return false;
     for (const struct line *line = source->lines; line != NULL; line = line->next) {
         const char *name = line_after(line, "scenario");
-        if (name != NULL && strstr(name, suite->filter) != NULL &&
+        if (name != NULL && is_wanted(suite, name) &&
             !add_scenario(suite, source, line, name, problem))
             return false;
         has_scenario |= name != NULL;

@@ -26,9 +26,9 @@ struct scenario {
     struct scenario *next;
 };
 
-/* Set the filter, zero the rest, and end with suite_free(). */
+/* Set the filters, zero the rest, and end with suite_free(). */
 struct suite {
-    const char *filter; /* Only scenarios whose names hold this are added. */
+    char **filters; /* Up to a NULL. If there are any, a name must hold one of them. */
     struct sources sources;
     struct scenario *scenarios;
     int count;

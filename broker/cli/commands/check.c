@@ -77,10 +77,8 @@ static bool parse_arguments(struct arguments *arguments, int argc, char **argv,
         return problem_set(problem, "name the broker, as in: muster check localhost:9092");
     if (!arguments->lists && !address_parse(argv[optind++], &arguments->target.address, problem))
         return false;
-    arguments->suite.filter = optind < argc ? argv[optind++] : "";
-    return optind == argc ||
-           problem_set(problem, "%s is one argument too many; a file goes after --file",
-                       argv[optind]);
+    arguments->suite.filters = argv + optind;
+    return true;
 }
 
 static bool load_suite(struct arguments *arguments, struct problem *problem)
@@ -92,11 +90,11 @@ static bool load_suite(struct arguments *arguments, struct problem *problem)
     FOR_EACH (path, arguments->paths)
         if (!suite_add_path(suite, path->data, problem))
             return false;
-    if (suite->count == 0 && *suite->filter == '\0')
+    if (suite->count == 0 && suite->filters[0] == NULL)
         return problem_set(problem, "found no scenario; each starts with a line: scenario NAME");
     return suite->count > 0 ||
            problem_set(problem, "no scenario has \"%s\" in its name; see muster check --list",
-                       suite->filter);
+                       suite->filters[0]);
 }
 
 static int check(struct arguments *arguments, struct problem *problem)
@@ -144,9 +142,9 @@ const struct command check_command = {
     .summary = "Run the conformance scenarios against any Kafka-compatible broker",
     .help = "muster check localhost:9092 classic/\n"
             "\n"
-            "Usage: muster check HOST:PORT [FILTER] [options]\n"
+            "Usage: muster check HOST:PORT [FILTER...] [options]\n"
             "\n"
-            "Plays each scenario whose name holds FILTER, at every version that the broker\n"
+            "Plays each scenario whose name holds a FILTER, at every version that the broker\n"
             "advertises. It creates topics and groups named muster-check-*, and removes them.\n"
             "\n"
             "  -f, --file PATH   your own scenarios, in a file or folder, in place of the\n"
