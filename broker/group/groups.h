@@ -16,7 +16,6 @@ struct groups {
     const struct env *env;
     struct cluster *cluster;
     struct group *by_id; /* Oldest first: see FOR_EACH_GROUP. */
-    struct consumer_groups *consumer_groups;
     struct offset_store *offset_store;
     struct rebalance_totals rebalance_totals;
     bool is_started; /* False during recovery. */
@@ -141,6 +140,7 @@ bool group_delete(struct group *group);
 /* Ask these before a request adds one. Each logs a refusal, which is GROUP_MAX_SIZE_REACHED. */
 bool groups_admit_group(struct groups *groups);
 bool groups_admit_member(struct groups *groups);
+bool groups_admit_metadata(struct groups *groups, int64_t extra_bytes);
 /* Whether `wanted` is within `limit`; if not, logs which setting to raise. */
 bool groups_admit(struct groups *groups, int64_t wanted, int64_t limit, const char *setting);
 

@@ -10,6 +10,10 @@ struct member_identity {
     struct bytes client_host;
 };
 
+/* All four texts in one block. */
+struct member_identity identity_dup(const struct member_identity *from);
+void identity_free(struct member_identity *identity);
+
 /* Embed it, zeroed, in the type's own member. Set the two timeouts; only read the rest. */
 struct member {
     struct member_identity identity; /* Owned. */
@@ -19,7 +23,7 @@ struct member {
     struct timer session; /* Calls expire_member(). */
     struct peer *peer;    /* NULL after a restart, until it is heard from. */
     int64_t heard_ms;
-    struct lane *lane; /* Its history. */
+    struct member_lane *lane; /* Its history. */
     UT_hash_handle by_id, by_instance;
 };
 
@@ -58,5 +62,5 @@ void member_renew_session(struct member *member);
 void member_start_timer(const struct member *member, struct timer *timer, int64_t delay_ms);
 void member_spare(const struct member *member, struct timer *timer, int64_t skip_ms);
 
-/* For groups_free(). */
+/* Ends the wait for removed members to be added again. */
 void members_drop_handovers(struct groups *groups);

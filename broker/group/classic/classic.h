@@ -3,6 +3,7 @@
 
 #include "broker/group/classic/records.msg.h"
 #include "broker/group/history/history.h"
+#include "protocol/messages/describe_groups.msg.h"
 
 extern const struct group_ops classic_ops;
 
@@ -18,12 +19,17 @@ enum reply classic_join_afresh(struct groups *groups, struct group *group,
 struct bytes classic_new_member_id(struct groups *groups, struct exchange *exchange,
                                    struct bytes instance_id);
 
+/* What the group, of any type, waits for that is not a member. The action completes "waits for". */
+struct awaited classic_awaits_newcomers(const struct group *group);
+void classic_describe(const struct group *group, struct arena *arena,
+                      struct describe_groups_response_group *described);
+
 /* To another type: export the group, stage classic_ops.stage_removal() and the new type's records,
  * and commit. The export has every protocol of each member, and borrows nothing from the group. */
 struct classic_group_record classic_export(const struct group *group, struct arena *arena);
 
-/* From another type: stage that type's removal, then this, and commit. It picks the leader and the
- * protocol, and sets them in `record`. The members must share a protocol. */
+/* From another type: stage that type's removal, then this, and commit. Where the record has no
+ * leader or protocol, the first member leads and the members vote. They must share a protocol. */
 void classic_stage_import(struct group *group, struct classic_group_record *record);
 /* After that commit, or after recovery: starts the sessions, and a rebalance if there is a trigger.
  */

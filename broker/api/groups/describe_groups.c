@@ -1,0 +1,58 @@
+#include "broker/api/groups/common.h"
+#include "broker/group/classic/classic.h"
+
+enum {
+    FIRST_NOT_FOUND_VERSION = 6,
+    LONGEST_QUOTED_ID = 32000, /* Leaves the message short enough to send. */
+};
+
+static struct describe_groups_response_group *add_group(struct call *call,
+                                                        struct describe_groups_response *response,
+                                                        struct bytes id, enum kafka_error error)
+{
+    struct describe_groups_response_group *described =
+        describe_groups_response_group_add(call->exchange.arena, &response->groups);
+
+    described->group_id = id;
+    described->error_code = error;
+    return described;
+}
+
+static void describe(struct call *call, struct describe_groups_response_group *described)
+{
+    const struct group *group = groups_find(call->broker->groups, described->group_id);
+
+    if (group != NULL && group->ops == &classic_ops) {
+        classic_describe(group, call->exchange.arena, described);
+        return;
+    }
+    described->group_state = BYTES("Dead");
+    if (call->exchange.version < FIRST_NOT_FOUND_VERSION)
+        return;
+    described->error_code = KAFKA_GROUP_ID_NOT_FOUND;
+    described->error_message = arena_printf(call->exchange.arena, "Group %.*s %s.",
+                                            (int)MIN(described->group_id.size, LONGEST_QUOTED_ID),
+                                            described->group_id.data,
+                                            group == NULL ? "not found" : "is not a classic group");
+}
+
+enum reply handle_describe_groups(struct call *call, const struct describe_groups_request *request,
+                                  struct describe_groups_response *response)
+{
+    FOR_EACH (id, request->groups) {
+        struct describe_groups_response_group *described =
+            add_group(call, response, *id, check_group_coordinator(call, *id));
+        if (described->error_code == KAFKA_NONE)
+            describe(call, described);
+        if (described->error_code == KAFKA_NONE && request->include_authorized_operations)
+            described->authorized_operations = ALL_GROUP_OPERATIONS;
+    }
+    return REPLY_NOW;
+}
+
+void refuse_describe_groups(struct call *call, const struct describe_groups_request *request,
+                            struct describe_groups_response *response, enum kafka_error error)
+{
+    FOR_EACH (id, request->groups)
+        add_group(call, response, *id, error);
+}

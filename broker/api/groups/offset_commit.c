@@ -1,0 +1,124 @@
+#include "broker/api/groups/common.h"
+#include "broker/group/offsets/commit.h"
+
+enum {
+    FIRST_TOPIC_ID_VERSION = 10
+};
+
+DECLARE_VALUE_ARRAY(offset_array, struct offset_to_commit)
+
+static bool is_unknown(const void *item)
+{
+    int16_t error = ((const struct offset_commit_response_partition *)item)->error_code;
+    return error == KAFKA_UNKNOWN_TOPIC_OR_PARTITION || error == KAFKA_UNKNOWN_TOPIC_ID;
+}
+
+static bool starts_with_unknown(const void *item)
+{
+    const struct offset_commit_response_topic *topic = item;
+    return topic->partitions.count == 0 || is_unknown(topic->partitions.items);
+}
+
+static void list_unknown_first(struct arena *arena, struct offset_commit_response *response)
+{
+    FOR_EACH (topic, response->topics)
+        MOVE_TO_FRONT(arena, &topic->partitions, is_unknown);
+    MOVE_TO_FRONT(arena, &response->topics, starts_with_unknown);
+}
+
+/* Gives the topic's answer, with `error` for each partition. */
+static struct offset_commit_response_topic *
+answer_topic(struct arena *arena, const struct offset_commit_request_topic *asked,
+             struct offset_commit_response *response, enum kafka_error error)
+{
+    struct offset_commit_response_topic *topic =
+        offset_commit_response_topic_add(arena, &response->topics);
+
+    topic->name = asked->name;
+    topic->topic_id = asked->topic_id;
+    ARRAY_RESERVE(arena, &topic->partitions, asked->partitions.count);
+    FOR_EACH (partition, asked->partitions)
+        *offset_commit_response_partition_add(arena, &topic->partitions) =
+            (struct offset_commit_response_partition){partition->partition_index, error};
+    return topic;
+}
+
+/* Adds the partitions that exist to `offsets`. Gives whether all do. */
+static bool collect(struct call *call, const struct offset_commit_request_topic *asked,
+                    struct offset_commit_response *response, struct offset_array *offsets)
+{
+    struct arena *arena = call->exchange.arena;
+    const struct topic *topic =
+        find_named_topic(call, FIRST_TOPIC_ID_VERSION, asked->name, asked->topic_id);
+    bool is_unknown_id = topic == NULL && call->exchange.version >= FIRST_TOPIC_ID_VERSION;
+    bool all_exist = topic != NULL;
+
+    if (topic != NULL && asked->partitions.count == 0)
+        return true;
+    struct offset_commit_response_partition *answer =
+        answer_topic(arena, asked, response,
+                     is_unknown_id ? KAFKA_UNKNOWN_TOPIC_ID : KAFKA_UNKNOWN_TOPIC_OR_PARTITION)
+            ->partitions.items;
+    ARRAY_RESERVE(arena, offsets, asked->partitions.count);
+    FOR_EACH (given, asked->partitions) {
+        const struct offset_to_commit offset = {
+            .partition = topic_partition(topic, given->partition_index),
+            .offset = given->committed_offset,
+            .leader_epoch = given->committed_leader_epoch,
+            .metadata = given->committed_metadata,
+            .error_code = &answer++->error_code,
+        };
+        if (offset.partition != NULL)
+            offset_array_add(arena, offsets, offset);
+        else
+            all_exist = false;
+    }
+    return all_exist;
+}
+
+static void commit(struct call *call, const struct offset_commit_request *request,
+                   struct offset_array offsets)
+{
+    enum kafka_error error = check_group_coordinator(call, request->group_id);
+    const struct commit commit = {
+        .group_id = request->group_id,
+        .committer = {.member_id = request->member_id,
+                      .instance_id = request->group_instance_id,
+                      .generation = request->generation_id_or_member_epoch,
+                      .version = call->exchange.version,
+                      .peer = call->exchange.peer},
+        .retention_ms = request->retention_time_ms,
+        .offsets = offsets.items,
+        .count = offsets.count,
+    };
+
+    if (error == KAFKA_NONE) {
+        offsets_commit(call->broker->groups, &commit);
+        return;
+    }
+    FOR_EACH (offset, offsets)
+        *offset->error_code = error;
+}
+
+enum reply handle_offset_commit(struct call *call, const struct offset_commit_request *request,
+                                struct offset_commit_response *response)
+{
+    struct offset_array offsets = {0};
+    bool all_exist = true;
+
+    ARRAY_RESERVE(call->exchange.arena, &response->topics, request->topics.count);
+    FOR_EACH (topic, request->topics)
+        all_exist &= collect(call, topic, response, &offsets);
+    if (offsets.count > 0)
+        commit(call, request, offsets);
+    if (!all_exist)
+        list_unknown_first(call->exchange.arena, response);
+    return REPLY_NOW;
+}
+
+void refuse_offset_commit(struct call *call, const struct offset_commit_request *request,
+                          struct offset_commit_response *response, enum kafka_error error)
+{
+    FOR_EACH (topic, request->topics)
+        answer_topic(call->exchange.arena, topic, response, error);
+}

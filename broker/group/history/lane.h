@@ -1,0 +1,72 @@
+/* One member's line in the history. It outlives the member while anything refers to it. */
+#pragma once
+
+#include "broker/group/member.h"
+
+enum activity {
+    ACTIVITY_WAITING,
+    ACTIVITY_CONSUMING,
+    ACTIVITY_SILENT,
+};
+
+enum {
+    MOST_PERIODS = 32
+};
+
+/* It lasts until the next. */
+struct period {
+    int64_t from_ms : 60;
+    uint64_t activity : 4;
+};
+
+struct held_partition {
+    struct held_topic *topic;
+    int32_t index;
+};
+
+struct member_lane {
+    uint32_t references;
+    bool is_parked;
+    bool is_paused;
+    bool holds_unknown;
+    uint8_t period_count;
+    struct history *history;
+    struct member *member;           /* NULL once it has gone; */
+    struct member_identity identity; /* this is set from then on. */
+    int64_t left_ms;
+    struct period *periods; /* The latest ones, oldest first. */
+
+    /* What it was last given, by topic. Another lane may have taken some since. */
+    struct held_partition *held;
+    uint32_t held_count;
+    /* How much of a member stood still until it was given those, and still does while it is parked.
+     */
+    float idle_share;
+    int64_t given_ms;
+
+    int64_t heartbeat_ms; /* Real time; 0 if it has sent none since it was last parked. */
+    int32_t interval_ms;
+    struct member_lane *prev, *next; /* Of the departed. */
+};
+
+/* Makes the lane, and the group's history, if need be. */
+struct member_lane *lane_of(struct member *member);
+/* Makes *reference refer to `lane`, releasing what it referred to. Either may be NULL. */
+void lane_refer(struct member_lane **reference, struct member_lane *lane);
+
+static inline const struct member_identity *lane_identity(const struct member_lane *lane)
+{
+    return lane->member != NULL ? &lane->member->identity : &lane->identity;
+}
+
+/* The member's reference passes to the caller, who gives it to one of the next two. */
+struct member_lane *lane_detach(struct member *member);
+void lane_attach(struct member_lane *lane, struct member *member);
+/* What it holds stops at `stopped_ms`. */
+void lane_retire(struct member_lane *lane, int64_t stopped_ms);
+
+/* Starts a period if what the lane is doing has changed. */
+void lane_refresh(struct member_lane *lane);
+/* When a member that shows no sign of life fell silent; 0 if it shows one. */
+int64_t lane_silent_since_ms(const struct member_lane *lane);
+const char *activity_name(enum activity activity);

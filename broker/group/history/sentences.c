@@ -1,0 +1,112 @@
+/* The history in plain words, for the log, `muster explain` and the page. */
+#include <inttypes.h>
+
+#include "broker/group/history/rebalances.h"
+
+const char *outcome_name(enum outcome outcome)
+{
+    return (const char *[]){"in_progress", "stable", "empty", "interrupted",
+                            "no_rebalance"}[outcome];
+}
+
+void describe_duration(struct buffer *text, int64_t ms)
+{
+    if (ms < 1000)
+        buffer_printf(text, "%" PRId64 " ms", ms);
+    else
+        buffer_printf(text, "%.1f s", (double)ms / 1000);
+}
+
+static const struct {
+    const char *of_member; /* Follows its name. */
+    const char *of_group;
+} phrases[CAUSE_COUNT] = {
+    [CAUSE_JOIN] = {"joined", "a member joined"},
+    [CAUSE_LEAVE] = {"left", "a member left"},
+    [CAUSE_SESSION_EXPIRY] = {"let its session expire", "a session expired"},
+    [CAUSE_REBALANCE_TIMEOUT] = {"missed the rebalance timeout", "the rebalance timeout passed"},
+    [CAUSE_SYNC_TIMEOUT] = {"missed the sync timeout", "the sync timeout passed"},
+    [CAUSE_STATIC_REPLACEMENT] = {"restarted under its instance id", "a static member restarted"},
+    [CAUSE_SUBSCRIPTION_CHANGE] = {"changed its subscription", "a subscription changed"},
+    [CAUSE_TOPIC_CHANGE] = {"noticed that the topics changed", "the topics changed"},
+    [CAUSE_REJOIN] = {"asked for a new assignment", "a member asked for a new assignment"},
+    [CAUSE_REVOCATION] = {"handed back partitions", "partitions were handed back"},
+    [CAUSE_MIGRATION] = {"changed the group's protocol", "the group changed protocol"},
+    [CAUSE_FORCED] = {"was expired on command", "a rebalance was forced"},
+    [CAUSE_COORDINATOR_MOVE] = {"lost its coordinator", "the coordinator moved"},
+    [CAUSE_GROUP_TOO_LARGE] = {"found no place", "the group was over group.max.size"},
+    [CAUSE_STORAGE_FAILURE] = {"could not be stored", "the assignment could not be stored"},
+};
+
+static struct bytes name_of(struct bytes client_id, struct bytes member_id)
+{
+    return client_id.size > 0 ? client_id : member_id;
+}
+
+void describe_trigger(struct buffer *text, const struct kept_trigger *trigger)
+{
+    struct bytes name = name_of(trigger->client_id, trigger->member_id);
+
+    if (name.size > 0)
+        buffer_printf(text, "%.*s %s", BYTES_ARGS(name), phrases[trigger->cause].of_member);
+    else
+        buffer_printf(text, "%s", phrases[trigger->cause].of_group);
+    if (trigger->silent_ms > 0) {
+        buffer_printf(text, " after ");
+        describe_duration(text, trigger->silent_ms);
+    }
+    if (trigger->detail.size > 0)
+        buffer_printf(text, " (%.*s)", BYTES_ARGS(trigger->detail));
+    if (trigger->client_reason.size > 0)
+        buffer_printf(text, ", saying \"%.*s\"", BYTES_ARGS(trigger->client_reason));
+}
+
+static void describe_waiting(struct buffer *text, const struct rebalance *rebalance)
+{
+    int32_t count = rebalance->member_count;
+
+    buffer_printf(text, "%d %s settled in ", count, count == 1 ? "member" : "members");
+    describe_duration(text, rebalance->ended_ms - rebalance->started_ms);
+    if (count > 1 && rebalance->slowest != NULL) {
+        const struct member_identity *slowest = lane_identity(rebalance->slowest);
+        buffer_printf(text, ", waiting longest for %.*s",
+                      BYTES_ARGS(name_of(slowest->client_id, slowest->id)));
+    }
+    buffer_printf(text, ".");
+}
+
+static void describe_cost(struct buffer *text, const struct rebalance *rebalance)
+{
+    int32_t moved = rebalance->partitions_moved;
+
+    if (rebalance->partitions_unknown)
+        buffer_printf(text, " Its assignments cannot be read, so the cost is unknown.");
+    else
+        buffer_printf(text, " %d %s moved, and %.2f member-seconds were lost.", moved,
+                      moved == 1 ? "partition" : "partitions", rebalance->member_seconds_lost);
+}
+
+void describe_course(struct buffer *text, const struct rebalance *rebalance)
+{
+    switch (rebalance->outcome) {
+    case OUTCOME_OPEN:
+        buffer_printf(text, "It is still in progress.");
+        return;
+    case OUTCOME_STABLE:
+        describe_waiting(text, rebalance);
+        break;
+    case OUTCOME_EMPTY:
+        buffer_printf(text, "The group became empty.");
+        break;
+    case OUTCOME_INTERRUPTED:
+        buffer_printf(text, "The next rebalance interrupted it after ");
+        describe_duration(text, rebalance->ended_ms - rebalance->started_ms);
+        buffer_printf(text, ".");
+        break;
+    case OUTCOME_NO_REBALANCE:
+        buffer_printf(text, "No rebalance was needed.");
+        break;
+    }
+    if (rebalance->outcome == OUTCOME_STABLE || rebalance->member_seconds_lost > 0)
+        describe_cost(text, rebalance);
+}

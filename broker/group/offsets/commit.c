@@ -1,0 +1,134 @@
+#include "broker/group/offsets/commit.h"
+
+#include "broker/group/history/history.h"
+#include "broker/group/offsets/offsets.h"
+
+/* Older versions know neither GROUP_ID_NOT_FOUND nor STALE_MEMBER_EPOCH. */
+static enum kafka_error in_terms_of(const struct committer *committer, enum kafka_error error)
+{
+    bool is_old = committer->version < (committer->is_transactional ? 6 : 9);
+    bool is_new_error = error == KAFKA_GROUP_ID_NOT_FOUND ||
+                        (error == KAFKA_STALE_MEMBER_EPOCH && committer->is_transactional);
+
+    return is_old && is_new_error ? KAFKA_ILLEGAL_GENERATION : error;
+}
+
+static bool has_too_much_metadata(const struct groups *groups,
+                                  const struct offset_to_commit *offset)
+{
+    size_t limit = (size_t)groups->env->settings->offset_metadata_max_bytes;
+    return offset->metadata.size > limit && bytes_java_length(offset->metadata) > limit;
+}
+
+static enum kafka_error check_partitions(const struct member *member, const struct commit *commit)
+{
+    const struct group *group = member->group;
+    enum kafka_error error = KAFKA_NONE;
+
+    if (group->ops->check_partition_commit == NULL)
+        return KAFKA_NONE;
+    for (size_t i = 0; i < commit->count && error == KAFKA_NONE; i++) {
+        const struct offset_to_commit *offset = &commit->offsets[i];
+        if (!has_too_much_metadata(group->groups, offset))
+            error =
+                group->ops->check_partition_commit(member, &commit->committer, offset->partition);
+    }
+    return error;
+}
+
+/* What the offsets staged so far will add. */
+struct growth {
+    int64_t offsets;
+    int64_t metadata_bytes;
+};
+
+/* A group at the limits can still replace what it has. */
+static bool admit(struct groups *groups, const struct offset_to_commit *offset,
+                  const struct stored_offset *replaced, struct growth *growth)
+{
+    size_t old_size = replaced != NULL ? stored_offset_record(replaced).metadata.size : 0;
+
+    if (replaced == NULL &&
+        !groups_admit(groups, groups->offset_store->count + ++growth->offsets,
+                      groups->env->settings->max_committed_offsets, "max.committed.offsets"))
+        return false;
+    if (offset->metadata.size <= old_size)
+        return true;
+    growth->metadata_bytes += (int64_t)(offset->metadata.size - old_size);
+    return groups_admit_metadata(groups, growth->metadata_bytes);
+}
+
+static int64_t expiry_of(const struct commit *commit, int64_t now_ms)
+{
+    if (commit->committer.is_transactional || commit->retention_ms == DEFAULT_RETENTION)
+        return -1;
+    /* A sum that overflows lies in the past, as it does in Kafka. */
+    return MAX((int64_t)((uint64_t)now_ms + (uint64_t)commit->retention_ms), 0);
+}
+
+static enum kafka_error stage_offset(struct group *group, struct member *member,
+                                     const struct commit *commit,
+                                     const struct offset_to_commit *offset, struct growth *growth)
+{
+    struct groups *groups = group->groups;
+    const struct partition *partition = offset->partition;
+    bool is_pending = commit->committer.is_transactional;
+    int64_t now_ms = groups->env->clock->now_ms;
+    const struct stored_offset *previous =
+        offsets_find(offsets_find_topic(group, partition->topic->name), partition->index);
+
+    if (has_too_much_metadata(groups, offset))
+        return KAFKA_OFFSET_METADATA_TOO_LARGE;
+    if (!admit(groups, offset, is_pending ? NULL : previous, growth))
+        return KAFKA_POLICY_VIOLATION;
+    if (member != NULL)
+        history_member_committed(member, partition, offset->offset,
+                                 previous != NULL ? previous->offset : -1);
+
+    const struct offset_record record = {
+        .offset = offset->offset,
+        .leader_epoch = offset->leader_epoch,
+        .metadata = offset->metadata,
+        .commit_ms = now_ms,
+        .sequence = ++groups->offset_store->sequence,
+        .expire_ms = expiry_of(commit, now_ms),
+    };
+    offsets_stage(group, is_pending ? commit->producer_id : NO_PRODUCER, partition->topic->name,
+                  partition->index, &record);
+    return KAFKA_NONE;
+}
+
+/* Gives the error that fails the whole request, or sets each partition's own. */
+static enum kafka_error try_commit(struct groups *groups, const struct commit *commit)
+{
+    struct group *group = groups_find(groups, commit->group_id);
+    struct member *member = NULL;
+    struct growth growth = {0};
+
+    if (group == NULL) {
+        if (commit->committer.generation >= 0)
+            return KAFKA_GROUP_ID_NOT_FOUND;
+        if (!groups_admit_group(groups))
+            return KAFKA_POLICY_VIOLATION;
+        group = groups_require(groups, commit->group_id);
+    }
+    enum kafka_error error = group->ops->check_commit(group, &commit->committer, &member);
+    if (error == KAFKA_NONE && member != NULL)
+        error = check_partitions(member, commit);
+    if (error != KAFKA_NONE)
+        return error;
+
+    for (size_t i = 0; i < commit->count; i++) {
+        const struct offset_to_commit *offset = &commit->offsets[i];
+        *offset->error_code = stage_offset(group, member, commit, offset, &growth);
+    }
+    return store_commit(groups->env->store) ? KAFKA_NONE : KAFKA_COORDINATOR_NOT_AVAILABLE;
+}
+
+void offsets_commit(struct groups *groups, const struct commit *commit)
+{
+    enum kafka_error error = in_terms_of(&commit->committer, try_commit(groups, commit));
+
+    for (size_t i = 0; error != KAFKA_NONE && i < commit->count; i++)
+        *commit->offsets[i].error_code = error;
+}

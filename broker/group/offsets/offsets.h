@@ -1,0 +1,55 @@
+/* Every group's committed and pending offsets, and their journal records. */
+#pragma once
+
+#include "broker/group/offsets/commit.h"
+#include "broker/group/offsets/table.h"
+
+/* What one group has for one topic. It exists only while it holds an offset. */
+struct topic_offsets {
+    struct bytes name;
+    struct group *group;
+    struct offset_table committed;
+    struct pending_offsets *pending; /* One for each producer. */
+    UT_hash_handle by_name;
+};
+
+struct pending_offsets {
+    struct offset_producer *producer;
+    struct topic_offsets *topic;
+    struct offset_table table;
+    struct pending_offsets *prev, *next; /* Of the topic. */
+    struct pending_offsets *prev_of_producer, *next_of_producer;
+};
+
+struct offset_store {
+    struct groups *groups;
+    struct offset_producer *producers; /* Those with pending offsets, by id. */
+    struct topic_offsets *latest;      /* Commits come in runs, so this saves most lookups. */
+    int64_t sequence;                  /* Of the newest commit. */
+    int64_t count;
+    struct timer expiry_timer;
+};
+
+#define FOR_EACH_TOPIC_OFFSETS(each, group)                                                        \
+    for (struct topic_offsets *each = (group)->offsets; each != NULL; each = each->by_name.next)
+
+struct offset_store *offset_store_new(struct groups *groups);
+void offset_store_free(struct offset_store *store);
+/* Frees the group's offsets without recording anything. */
+void offsets_forget_group(struct group *group);
+
+/* These three, and the removals below, accept a NULL group or topic. */
+struct topic_offsets *offsets_find_topic(const struct group *group, struct bytes name);
+const struct stored_offset *offsets_find(const struct topic_offsets *topic, int32_t partition);
+bool offsets_are_pending(const struct topic_offsets *topic, int32_t partition);
+
+/* `producer_id` is NO_PRODUCER outside a transaction. A NULL record removes the offset. */
+void offsets_stage(struct group *group, int64_t producer_id, struct bytes topic, int32_t partition,
+                   const struct offset_record *record);
+/* Each removes pending offsets too. */
+void offsets_stage_removal(const struct topic_offsets *topic, int32_t partition);
+void offsets_stage_topic_removal(const struct topic_offsets *topic);
+void offsets_stage_group_removal(const struct group *group);
+
+/* Keeps the periodic removal of old offsets and empty groups running while any group exists. */
+void offsets_watch_expiry(struct groups *groups);
