@@ -186,12 +186,15 @@ void classic_resume(struct group *group, const struct trigger *trigger)
 {
     struct classic_group *classic = group->body;
     const struct trigger too_large = {CAUSE_GROUP_TOO_LARGE};
+    const struct trigger migration = {CAUSE_MIGRATION};
 
     FOR_EACH_MEMBER (member, group) {
         member_heard(member, member->peer);
         member_renew_session(member);
         consumers_note_assignment(as_classic(member));
     }
+    if (trigger == NULL && classic->was_loaded_stale)
+        trigger = &migration;
     if (group_member_count(group) > classic->env->settings->group_max_size)
         trigger = &too_large;
     if (trigger != NULL && group->members != NULL) {

@@ -38,6 +38,7 @@ static void load_group(struct group *group, const struct classic_group_record *r
 
     group_set_type(group, &classic_ops, classic);
     classic->is_recorded = true;
+    classic->was_loaded_stale = record->is_stale;
     classic->state = record->members.count > 0 ? CLASSIC_STABLE : CLASSIC_EMPTY;
     classic->state_since_ms = record->state_since_ms;
     classic->generation = record->generation;

@@ -8,6 +8,7 @@ message classic_group_record flexible 0+
   generation              int32
   leader                  string  nullable  default null
   state_since_ms          int64
+  is_stale                bool  # It came from another type, with partitions that nobody holds.
   members                 []member
     member_id             string
     instance_id           string  nullable  default null

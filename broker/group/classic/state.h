@@ -73,6 +73,7 @@ struct classic_group {
     int32_t delay_left_ms;
 
     bool is_recorded;
+    bool was_loaded_stale;
     bool is_storing; /* Its own record is being applied, and tells it nothing new. */
     int32_t restart_records;
 };
