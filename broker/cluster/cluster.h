@@ -3,6 +3,8 @@
 #pragma once
 
 #include "broker/base/env.h"
+#include "broker/base/skip_report.h"
+#include "broker/cluster/producers.h"
 #include "broker/cluster/topics.h"
 #include "storage/executor.h"
 
@@ -58,14 +60,23 @@ struct cluster {
     int32_t node_count;
     /* One node that has never been down: it coordinates everything, and nothing need be hashed. */
     bool is_trivial;
+    bool settings_allow_election; /* An offline partition may now elect a leader uncleanly. */
     uint64_t in_sync_shrinks;
 
     struct topic *topics; /* By name, oldest first: see FOR_EACH_TOPIC. */
     struct topic *topics_by_id;
+    struct topic *topics_by_folded_name;
     struct topic *internal_topics[COORDINATOR_KINDS]; /* NULL until first needed. */
     int32_t partition_count;
     uint64_t topics_version;   /* Rises whenever a topic is created, grown or deleted. */
     uint64_t journal_position; /* Of the latest change to a topic, a leader or a log's bounds. */
+
+    struct logs *logs;
+    struct contents *contents; /* Of each partition that has any. */
+    struct producer_quota producer_quota;
+    struct timer retention_timer;
+    struct timer cleaner_timer;
+    struct skip_report *skip; /* NULL unless time is being skipped. */
 
     struct partition *stirred; /* Those whose waiters and watchers the next flush looks at. */
     struct write_waiter *failed_writes;

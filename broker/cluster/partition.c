@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "broker/cluster/producers.h"
+#include "broker/cluster/contents.h"
 #include "broker/cluster/replicas.h"
 
 /* A directory may come from a run with more nodes: their replicas fold onto those there are. */
@@ -37,6 +37,8 @@ struct partition *partition_new(struct topic *topic, int32_t index, const int8_t
 void partition_free(struct partition *partition)
 {
     partition_dismiss_waiters(partition);
+    if (partition->contents != NULL)
+        contents_free(partition->contents);
     free(partition->epochs.items);
     free(partition);
 }

@@ -31,8 +31,9 @@ struct partition {
     int64_t durable_offset;
     int64_t high_watermark; /* Never past what is durable. */
 
-    struct log *log;             /* NULL until the first write. */
-    struct producers *producers; /* NULL until the first write with a producer id. */
+    /* Both are NULL until partition_open(). */
+    struct contents *contents;
+    struct producers *producers;
     struct leadership_record_epoch_start_array epochs; /* Empty while the epoch is 0. */
 
     struct write_waiter *awaiting_sync;

@@ -28,3 +28,12 @@ message leadership_record flexible 0+
   epochs              []epoch_start  # Oldest first.
     epoch             int32
     start_offset      int64
+
+# Not a journal record: what a record log's checkpoint keeps for its partition.
+message contents_state flexible 0+
+  compacted_offset    int64
+  tombstones_due_ms   int64
+  ages                []age
+    from_offset       int64
+    skipped_ms        int64
+  producers           bytes

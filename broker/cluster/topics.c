@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "broker/cluster/contents.h"
 #include "broker/cluster/coordinators.h"
 #include "broker/cluster/epochs.h"
 #include "broker/cluster/replicas.h"
@@ -20,6 +21,24 @@ struct topic *cluster_find_topic_by_id(const struct cluster *cluster, struct uui
     return topic;
 }
 
+static struct bytes fold_name(struct bytes name)
+{
+    char *folded = (char *)bytes_dup(name).data;
+    for (size_t i = 0; i < name.size; i++)
+        if (folded[i] == '.')
+            folded[i] = '_';
+    return (struct bytes){folded, name.size};
+}
+
+struct topic *cluster_find_lookalike_topic(const struct cluster *cluster, struct bytes name)
+{
+    struct bytes folded = fold_name(name);
+    struct topic *topic;
+    MAP_FIND(by_folded_name, cluster->topics_by_folded_name, folded, topic);
+    bytes_free(folded);
+    return topic;
+}
+
 static struct topic *register_topic(struct cluster *cluster, struct uuid id,
                                     const struct topic_record *record)
 {
@@ -29,6 +48,8 @@ static struct topic *register_topic(struct cluster *cluster, struct uuid id,
     topic->id = id;
     topic->replication_factor = record->replication_factor;
     MAP_ADD(by_name, cluster->topics, topic->name, topic);
+    topic->folded_name = fold_name(topic->name);
+    MAP_ADD(by_folded_name, cluster->topics_by_folded_name, topic->folded_name, topic);
     HASH_ADD(by_id, cluster->topics_by_id, id, sizeof id, topic);
 
     enum coordinator_kind kind;
@@ -42,6 +63,7 @@ void topic_unregister(struct topic *topic)
 {
     struct cluster *cluster = topic->cluster;
     HASH_DELETE(by_name, cluster->topics, topic);
+    HASH_DELETE(by_folded_name, cluster->topics_by_folded_name, topic);
     HASH_DELETE(by_id, cluster->topics_by_id, topic);
     for (int kind = 0; kind < COORDINATOR_KINDS; kind++)
         if (cluster->internal_topics[kind] == topic)
@@ -56,6 +78,7 @@ void topic_free(struct topic *topic)
         partition_free(partition);
     free(topic->partitions);
     free(topic->recorded);
+    bytes_free(topic->folded_name);
     bytes_free(topic->name);
     free(topic);
 }
@@ -115,8 +138,11 @@ static void load_config(struct topic *topic)
         topic_config_apply(&topic->config, override->name, override->value);
     if (!topic->cluster->is_started)
         return;
-    FOR_EACH_PARTITION (partition, topic)
+    FOR_EACH_PARTITION (partition, topic) {
         partition_review_replicas(partition);
+        if (partition->leader == NO_NODE && topic->config.unclean_leader_election_enable)
+            topic->cluster->settings_allow_election = true;
+    }
 }
 
 void cluster_reload_configs(struct cluster *cluster)
@@ -210,6 +236,9 @@ bool topic_delete(struct topic *topic)
     if (!cluster_commit(cluster))
         return false;
     CLUSTER_NOTIFY(cluster, topic_deleted, topic);
+    FOR_EACH_PARTITION (partition, topic)
+        if (partition->contents != NULL)
+            log_delete(partition->contents->log);
     topic_free(topic);
     return true;
 }

@@ -21,7 +21,8 @@ struct topic {
     struct int8_array assignment; /* As recorded, so it may name nodes that this run lacks. */
     void *recorded;               /* Holds the overrides and the assignment. */
     struct cluster *cluster;
-    UT_hash_handle by_name, by_id;
+    struct bytes folded_name; /* With "_" for each ".". */
+    UT_hash_handle by_name, by_id, by_folded_name;
 };
 
 /* Oldest first. The body must not delete the topic. */
@@ -32,9 +33,11 @@ struct topic {
     for (struct partition **at_ = (topic)->partitions, *each;                                      \
          at_ < (topic)->partitions + (topic)->partition_count && (each = *at_, true); at_++)
 
-/* All four give NULL if there is none. `topic` may be NULL. */
+/* All five give NULL if there is none. `topic` may be NULL. */
 struct topic *cluster_find_topic(const struct cluster *cluster, struct bytes name);
 struct topic *cluster_find_topic_by_id(const struct cluster *cluster, struct uuid id);
+/* Kafka refuses two names that are the same once each "." is read as "_". */
+struct topic *cluster_find_lookalike_topic(const struct cluster *cluster, struct bytes name);
 static inline struct partition *topic_partition(const struct topic *topic, int32_t index)
 {
     bool exists = topic != NULL && index >= 0 && index < topic->partition_count;

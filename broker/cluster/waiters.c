@@ -36,6 +36,8 @@ void partition_await(struct partition *partition, struct write_waiter *waiter, i
 
 void partition_watch(struct partition *partition, struct partition_watcher *watcher)
 {
+    if (watcher->partition != NULL)
+        return;
     watcher->partition = partition;
     DL_APPEND(partition->watchers, watcher);
 }
@@ -85,16 +87,21 @@ void partition_fail_waiters(struct partition *partition, enum kafka_error error)
     fail_waiters_past(cluster, &partition->awaiting_sync, partition->log_end_offset, error);
 }
 
-void partition_dismiss_waiters(struct partition *partition)
+static void alert_watchers(struct partition *partition)
 {
-    struct cluster *cluster = partition->topic->cluster;
-    fail_waiters_past(cluster, &partition->awaiting_replicas, -1, KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
-    fail_waiters_past(cluster, &partition->awaiting_sync, -1, KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
     while (partition->watchers != NULL) {
         struct partition_watcher *watcher = partition->watchers;
         partition_unwatch(watcher);
         watcher->changed(watcher);
     }
+}
+
+void partition_dismiss_waiters(struct partition *partition)
+{
+    struct cluster *cluster = partition->topic->cluster;
+    fail_waiters_past(cluster, &partition->awaiting_replicas, -1, KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
+    fail_waiters_past(cluster, &partition->awaiting_sync, -1, KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
+    alert_watchers(partition);
     if (partition->is_stirred)
         calm(partition);
 }
@@ -110,10 +117,7 @@ static void wake_up_to(struct write_waiter **list, int64_t offset, enum kafka_er
 
 static void wake_partition(struct partition *partition)
 {
-    struct partition_watcher *watcher;
-    DL_FOREACH (partition->watchers, watcher) {
-        watcher->changed(watcher);
-    }
+    alert_watchers(partition);
     wake_up_to(&partition->awaiting_sync, partition->durable_offset, KAFKA_NONE);
     wake_up_to(&partition->awaiting_replicas, partition->high_watermark, KAFKA_NONE);
 }

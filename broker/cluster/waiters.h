@@ -28,13 +28,14 @@ void partition_await(struct partition *partition, struct write_waiter *waiter, i
 
 /* Embed it, set `changed`, zero the rest, and stop it before freeing it. */
 struct partition_watcher {
-    /* The offsets or the leader have changed; or the topic is deleted, and `partition` is NULL
-     * again. It must not start or stop any watcher. */
+    /* The offsets or the leader have changed, or the topic is deleted. The watcher has stopped,
+     * and must not start again during the call. */
     void (*changed)(struct partition_watcher *watcher);
     struct partition *partition;
     struct partition_watcher *prev, *next;
 };
 
+/* Does nothing if it is watching already. */
 void partition_watch(struct partition *partition, struct partition_watcher *watcher);
 void partition_unwatch(struct partition_watcher *watcher);
 

@@ -1,0 +1,237 @@
+#include "broker/cluster/contents.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "broker/cluster/cleaner.h"
+#include "broker/cluster/replicas.h"
+#include "broker/cluster/upkeep.h"
+#include "protocol/codec/decode.h"
+#include "protocol/codec/encode.h"
+
+static void note_durable(void *owner)
+{
+    struct partition *partition = owner;
+    partition->durable_offset = log_durable_offset(partition->contents->log);
+    partition_raise_watermark(partition);
+}
+
+static void save_state(void *owner, struct buffer *out)
+{
+    const struct contents *contents = ((struct partition *)owner)->contents;
+    struct buffer producers = {0};
+    producers_save(&contents->producers, &producers);
+    struct contents_state state = {.compacted_offset = contents->compacted_offset,
+                                   .tombstones_due_ms = contents->tombstones_due_ms,
+                                   .ages = contents->ages.marks,
+                                   .producers = buffer_bytes(&producers)};
+    message_encode(&contents_state_schema, 0, &state, out, NULL);
+    buffer_free(&producers);
+}
+
+struct logs *contents_new_logs(const struct env *env, struct data_dir *data_dir,
+                               struct executor *executor)
+{
+    return logs_new(&(struct logs_options){.data_dir = data_dir,
+                                           .executor = executor,
+                                           .memory_limit = env->settings->log_memory_limit_bytes,
+                                           .checkpoint_bytes = env->settings->log_checkpoint_bytes,
+                                           .durable = note_durable,
+                                           .save_state = save_state});
+}
+
+static void add_contents(struct partition *partition)
+{
+    struct cluster *cluster = partition->topic->cluster;
+    struct contents *contents = xcalloc(1, sizeof *contents);
+    contents->partition = partition;
+    contents->producers.quota = &cluster->producer_quota;
+    contents->log = log_open(cluster->logs, partition->topic->id, partition->index, partition);
+    partition->contents = contents;
+    partition->producers = &contents->producers;
+    if (cluster->contents == NULL)
+        upkeep_start(cluster);
+    DL_APPEND(cluster->contents, contents);
+}
+
+void contents_free(struct contents *contents)
+{
+    DL_DELETE(contents->partition->topic->cluster->contents, contents);
+    cleaner_abandon(contents);
+    producers_clear(&contents->producers);
+    ages_free(&contents->ages);
+    free(contents);
+}
+
+struct contents *partition_open(struct partition *partition)
+{
+    const struct env *env = partition->topic->cluster->env;
+    if (partition->contents == NULL)
+        add_contents(partition);
+    producers_expire(partition->producers,
+                     env->clock->now_ms - env->settings->producer_id_expiration_ms);
+    return partition->contents;
+}
+
+/* After the log's bounds have changed other than by an append. */
+static void follow_bounds(struct partition *partition)
+{
+    struct contents *contents = partition->contents;
+    struct cluster *cluster = partition->topic->cluster;
+    int64_t start = partition->log_start_offset = log_start_offset(contents->log);
+    int64_t end = partition->log_end_offset = log_end_offset(contents->log);
+    partition->durable_offset = log_durable_offset(contents->log);
+    partition->high_watermark = MAX(start, MIN(partition->high_watermark, end));
+    for (int32_t i = 0; i < partition->replicas.count; i++)
+        if (partition->replica_ends[i] != KEEPS_UP)
+            partition->replica_ends[i] = MAX(start, MIN(partition->replica_ends[i], end));
+
+    contents->compacted_offset = MIN(contents->compacted_offset, end);
+    aborted_drop_before(&contents->producers.aborted, MAX(start, contents->compacted_offset));
+    producers_settle(&contents->producers, partition->high_watermark);
+    ages_trim(&contents->ages, start, end);
+    cluster->journal_position = store_position(cluster->env->store);
+    partition_raise_watermark(partition);
+}
+
+static bool replay_batch(void *context, const struct batch *batch)
+{
+    struct partition *partition = context;
+    producers_apply(partition->producers, batch, partition->topic->cluster->env->clock->now_ms);
+    return true;
+}
+
+/* NULL, with the producers cleared, if the checkpoint has no state that can be used. */
+static const struct contents_state *load_producers(struct contents *contents, struct bytes stored,
+                                                   struct arena *arena)
+{
+    producers_clear(&contents->producers);
+    if (bytes_is_null(stored))
+        return NULL;
+    const struct contents_state *state = message_decode(&contents_state_schema, 0, stored, arena);
+    return state != NULL && producers_load(&contents->producers, state->producers) ? state : NULL;
+}
+
+/* Starts from the last checkpoint if there is one, and reads the batches that follow. */
+static int rebuild(struct contents *contents, bool is_recovering)
+{
+    struct arena arena = {0};
+    struct log_checkpoint checkpoint = log_last_checkpoint(contents->log);
+    const struct contents_state *state = load_producers(contents, checkpoint.state, &arena);
+    int64_t from = state != NULL ? checkpoint.offset : log_start_offset(contents->log);
+    if (is_recovering && state != NULL) {
+        contents->compacted_offset = state->compacted_offset;
+        contents->tombstones_due_ms = state->tombstones_due_ms;
+        contents->ages = ages_copy(state->ages);
+    }
+    /* Nothing says how old the later ones are, so they count as young. */
+    if (is_recovering)
+        ages_note(&contents->ages, contents->partition->topic->cluster->env->clock, from);
+    arena_free(&arena);
+
+    int error = log_scan(contents->log, from, replay_batch, contents->partition);
+    follow_bounds(contents->partition);
+    return error;
+}
+
+bool partition_recover(struct partition *partition, struct problem *problem)
+{
+    const struct topic *topic = partition->topic;
+    if (!logs_holds(topic->cluster->logs, topic->id, partition->index))
+        return true;
+    add_contents(partition);
+    partition->high_watermark = log_durable_offset(partition->contents->log);
+    int error = rebuild(partition->contents, true);
+    return error == 0 || problem_set(problem, "cannot read the records of %s-%d: %s",
+                                     topic->name.data, partition->index, strerror(-error));
+}
+
+int partition_truncate(struct partition *partition, int64_t offset)
+{
+    int error = log_truncate(partition->contents->log, offset);
+    return error != 0 ? error : rebuild(partition->contents, false);
+}
+
+int partition_delete_before(struct partition *partition, int64_t offset)
+{
+    if (offset <= partition->log_start_offset)
+        return 0;
+    int error = log_delete_before(partition->contents->log, offset);
+    if (error == 0)
+        follow_bounds(partition);
+    return error;
+}
+
+int64_t partition_size_bytes(const struct partition *partition)
+{
+    return partition->contents != NULL ? log_size_bytes(partition->contents->log) : 0;
+}
+
+int64_t partition_segment_bytes(const struct partition *partition)
+{
+    const struct topic_config *config = &partition->topic->config;
+    return config->internal_segment_bytes > 0 ? config->internal_segment_bytes
+                                              : config->segment_bytes;
+}
+
+int64_t contents_segment_age_ms(const struct contents *contents,
+                                const struct log_segment_info *segment)
+{
+    const struct clock *clock = contents->partition->topic->cluster->env->clock;
+    int64_t since = segment->max_timestamp >= 0 ? segment->max_timestamp : segment->appended_ms;
+    return ages_date_for(&contents->ages, clock, segment->end_offset - 1) - since;
+}
+
+/* As in Kafka, a segment's age is the span of its timestamps, if it has any. */
+static bool is_time_to_roll(const struct partition *partition, int64_t timestamp, int64_t wall_ms)
+{
+    size_t count = log_segment_count(partition->contents->log);
+    if (count == 0)
+        return false;
+    struct log_segment_info last = log_segment(partition->contents->log, count - 1);
+    int64_t age_ms = last.first_timestamp >= 0 ? MAX(timestamp, 0) - last.first_timestamp
+                                               : wall_ms - last.created_ms;
+    return age_ms > partition->topic->config.segment_ms;
+}
+
+int partition_append(struct partition *partition, struct batch *batch)
+{
+    struct contents *contents = partition->contents;
+    const struct clock *clock = partition->topic->cluster->env->clock;
+    batch->header.base_offset = partition->log_end_offset;
+    batch->header.leader_epoch = partition->leader_epoch;
+    if (ages_note(&contents->ages, clock, partition->log_end_offset) ||
+        is_time_to_roll(partition, batch->header.max_timestamp, clock->wall_ms))
+        log_roll(contents->log);
+
+    int error =
+        log_append(contents->log,
+                   &(struct log_append){batch, partition_segment_bytes(partition), clock->wall_ms});
+    if (error != 0)
+        return error;
+    partition->log_end_offset = batch_last_offset(&batch->header) + 1;
+    producers_apply(&contents->producers, batch, clock->now_ms);
+    if (log_durable_offset(contents->log) > partition->durable_offset)
+        note_durable(partition);
+    return 0;
+}
+
+enum kafka_error partition_append_marker(struct partition *partition, const struct marker *marker,
+                                         bool bumps_epoch, struct write_waiter *waiter)
+{
+    if (partition->leader == NO_NODE)
+        return KAFKA_NOT_LEADER_OR_FOLLOWER;
+    if (partition_is_under_min_in_sync(partition))
+        return KAFKA_NOT_ENOUGH_REPLICAS;
+    enum kafka_error error =
+        producers_check_marker(&partition_open(partition)->producers, marker, bumps_epoch);
+    if (error != KAFKA_NONE)
+        return error;
+
+    char body[MARKER_BODY_SIZE];
+    struct batch batch = marker_build(marker, partition->topic->cluster->env->clock->wall_ms, body);
+    if (partition_append(partition, &batch) != 0)
+        return KAFKA_KAFKA_STORAGE_ERROR;
+    partition_await(partition, waiter, partition->log_end_offset, true);
+    return KAFKA_NONE;
+}

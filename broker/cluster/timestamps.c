@@ -1,0 +1,46 @@
+#include "broker/cluster/timestamps.h"
+
+#include "broker/cluster/contents.h"
+#include "protocol/records/record.h"
+
+struct search {
+    int64_t timestamp;
+    int64_t from_offset;
+    struct found_record *found;
+    struct buffer scratch;
+};
+
+static bool search_batch(void *context, const struct batch *batch)
+{
+    struct search *search = context;
+    struct record_reader reader;
+    struct record record;
+    record_reader_open(&reader, batch, SIZE_MAX, &search->scratch);
+    while (record_reader_next(&reader, &record)) {
+        if (record.timestamp >= search->timestamp && record.offset >= search->from_offset) {
+            *search->found =
+                (struct found_record){record.offset, record.timestamp, batch->header.leader_epoch};
+            return false;
+        }
+    }
+    return true;
+}
+
+int partition_find_time(const struct partition *partition, int64_t timestamp,
+                        struct found_record *found)
+{
+    *found = (struct found_record){-1, NO_TIMESTAMP, NO_EPOCH};
+    if (partition->contents == NULL)
+        return 0;
+    struct search search = {timestamp, partition->log_start_offset, found};
+    int error = log_scan_from_time(partition->contents->log, timestamp, search_batch, &search);
+    buffer_free(&search.scratch);
+    return error;
+}
+
+int partition_find_max_time(const struct partition *partition, struct found_record *found)
+{
+    int64_t greatest =
+        partition->contents != NULL ? log_max_timestamp(partition->contents->log) : 0;
+    return partition_find_time(partition, MAX(greatest, 0), found);
+}
