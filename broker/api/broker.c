@@ -1,6 +1,7 @@
 #include "broker/api/broker.h"
 
 #include "broker/api/faults.h"
+#include "broker/api/records/fetches.h"
 #include "broker/api/request_log.h"
 #include "broker/api/sessions.h"
 #include "broker/base/configs.h"
@@ -8,6 +9,7 @@
 #include "broker/base/time_skips.h"
 #include "broker/cluster/cluster.h"
 #include "broker/group/groups.h"
+#include "broker/txn/txns.h"
 #include "storage/data_dir.h"
 
 static void warn(void *logger, const char *line)
@@ -45,12 +47,15 @@ static bool load_state(struct broker *broker, struct uuid cluster_id, struct pro
     broker->cluster = cluster_new(env, broker->data_dir, broker->host.executor);
     broker->cluster->id = cluster_id;
     broker->groups = groups_new(env, broker->cluster);
+    broker->txns = txns_new(env, broker->cluster, broker->groups);
     if (!store_recover(env->store, problem))
         return false;
     time_skips_start(broker->time_skips);
     if (!cluster_start(broker->cluster, problem))
         return false;
     groups_start(broker->groups);
+    txns_start(broker->txns);
+    broker->fetches = fetches_new(broker->cluster);
     if (env->settings->trace)
         request_log_start(broker->request_log, &(struct request_filter){0});
     return true;
@@ -62,6 +67,9 @@ static void unload_state(struct broker *broker)
     request_log_stop(broker->request_log);
     if (broker->env.store == NULL)
         return;
+    fetches_free(broker->fetches);
+    broker->fetches = NULL;
+    txns_free(broker->txns);
     groups_free(broker->groups);
     cluster_free(broker->cluster);
     time_skips_free(broker->time_skips);
@@ -101,6 +109,7 @@ void broker_end_turn(struct broker *broker)
     do {
         is_busy = store_flush(broker->env.store);
         is_busy |= cluster_flush(broker->cluster);
+        is_busy |= fetches_flush(broker->fetches);
         is_busy |= sessions_resume(broker->sessions);
     } while (is_busy);
 }

@@ -1,0 +1,75 @@
+#include "broker/cli/launch.h"
+
+#include "broker/api/admin/new_topic.h"
+#include "broker/cli/command.h"
+#include "broker/cli/print.h"
+#include "broker/control/fault_json.h"
+
+extern char **environ;
+
+static bool add_fault(struct broker *broker, struct bytes text, struct problem *problem)
+{
+    json_error_t error;
+    json_t *json = json_loads(text.data, JSON_REJECT_DUPLICATES, &error);
+    bool added = json_is_object(json)
+                     ? add_fault_from_json(broker, json, problem) != NULL
+                     : problem_set(problem, "write a JSON object, such as "
+                                            "'{\"api\":\"Produce\",\"delay_ms\":500}'");
+
+    json_decref(json);
+    return added;
+}
+
+static bool furnish(struct control *control, struct problem *problem)
+{
+    const struct options *options = &CONTAINER_OF(control, struct launch, control)->options;
+    struct broker *broker = control->server->broker;
+
+    FOR_EACH (limit, options->max_versions)
+        if (!api_table_lower(broker->apis, limit->data, problem))
+            return problem_set(problem, "--max-version %s: %s", limit->data, problem->text);
+    FOR_EACH (fault, options->faults)
+        if (!add_fault(broker, *fault, problem))
+            return problem_set(problem, "--fault %s: %s", fault->data, problem->text);
+    return admin_create_listed_topics(broker->cluster, problem);
+}
+
+int launch_read_options(struct launch *launch, enum options_use use, int argc, char **argv)
+{
+    struct problem problem;
+
+    *launch = (struct launch){.log = standard_error_logger(), .control.furnish = furnish};
+    if (options_load(&launch->options, use, argc, argv, environ, &launch->log.logger, &problem))
+        return EXIT_SUCCESS;
+    print_error("%s", problem.text);
+    return EXIT_USAGE;
+}
+
+int launch_start(struct launch *launch)
+{
+    const struct settings *settings = &launch->options.settings;
+    struct server *server = &launch->server;
+    struct problem problem;
+
+    /* Ports come first, so that a busy one leaves no directory behind. */
+    if (server_bind(server, settings, launch->options.listeners, &launch->log.logger, &problem) &&
+        control_open(&launch->control, server, settings, &problem) &&
+        server_start(server, settings, &launch->log.logger, &problem)) {
+        launch->control.started_empty = server->broker->cluster->topics == NULL;
+        launch->bootstrap = kafka_ports_bootstrap(&server->ports);
+        launch->control_url = control_url(&launch->control);
+        if (furnish(&launch->control, &problem))
+            return EXIT_SUCCESS;
+    }
+    print_error("%s", problem.text);
+    return EXIT_FAILURE;
+}
+
+void launch_end(struct launch *launch)
+{
+    control_close(&launch->control);
+    server_close(&launch->server);
+    options_free(&launch->options);
+    free(launch->bootstrap);
+    free(launch->control_url);
+}

@@ -1,0 +1,20 @@
+/* A broker made from a command line, as `muster` and `muster run` both need one. */
+#pragma once
+
+#include "broker/cli/options.h"
+#include "broker/control/control.h"
+#include "broker/net/standard_error.h"
+
+struct launch {
+    struct options options;
+    struct standard_error log;
+    struct server server;
+    struct control control;
+    char *bootstrap;
+    char *control_url;
+};
+
+/* Both print why they failed, and return the exit status. End with launch_end() in any case. */
+int launch_read_options(struct launch *launch, enum options_use use, int argc, char **argv);
+int launch_start(struct launch *launch);
+void launch_end(struct launch *launch);
