@@ -1,0 +1,33 @@
+#include "broker/cli/command.h"
+#include "broker/cli/print.h"
+#include "broker/cli/remote.h"
+
+static void print_done(const json_t *reply)
+{
+    print_line("muster is back to its state at start.");
+}
+
+static int act(struct remote *remote)
+{
+    if (remote->word_count > 0)
+        return remote_usage(remote, "reset applies to the whole broker, and takes no name");
+    return remote_call(remote, print_done, "POST", "/v1/reset");
+}
+
+static int run(int argc, char **argv)
+{
+    return remote_run(argc, argv, "erase", act);
+}
+
+const struct command reset_command = {
+    .name = "reset",
+    .summary = "delete everything, and keep the ports",
+    .help = "Example: muster reset\n"
+            "\n"
+            "Deletes every topic, group, transaction and fault rule, closes all connections,\n"
+            "and sets up again what the broker's own --topic and --fault options asked for.\n"
+            "\n"
+            "  --erase    go ahead even if the data directory held data before this "
+            "start\n" REMOTE_HELP,
+    .run = run,
+};
