@@ -8,6 +8,7 @@
 #include "broker/base/findings.h"
 #include "broker/base/time_skips.h"
 #include "broker/cluster/cluster.h"
+#include "broker/cluster/upkeep.h"
 #include "broker/group/groups.h"
 #include "broker/txn/txns.h"
 #include "storage/data_dir.h"
@@ -112,6 +113,21 @@ void broker_end_turn(struct broker *broker)
         is_busy |= fetches_flush(broker->fetches);
         is_busy |= sessions_resume(broker->sessions);
     } while (is_busy);
+}
+
+bool broker_skip(struct broker *broker, int64_t ms, bool ages_records, struct skip_report *report)
+{
+    *report = (struct skip_report){broker->env.clock, broker->env.clock->now_ms, ms};
+    if (!time_skips_record(broker->time_skips, ms, ages_records))
+        return false;
+    groups_begin_skip(broker->groups, report);
+    txns_begin_skip(broker->txns, report);
+    cluster_begin_skip(broker->cluster, report);
+    time_skips_catch_up(broker->time_skips);
+    cluster_end_skip(broker->cluster, ages_records);
+    txns_end_skip(broker->txns);
+    groups_end_skip(broker->groups);
+    return true;
 }
 
 bool broker_reset(struct broker *broker, struct problem *problem)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "broker/base/env.h"
+#include "broker/base/skip_report.h"
 #include "storage/executor.h"
 
 /* What the driver hands in. It owns all of it, and keeps it alive until broker_close(). */
@@ -37,6 +38,8 @@ struct broker {
 struct broker *broker_open(const struct broker_host *host, struct problem *problem);
 /* Fires due timers, starts syncs and resumes connections. Call it after each batch of events. */
 void broker_end_turn(struct broker *broker);
+/* Skips time, and fills in the report, whose arena the caller frees. False if the disk is full. */
+bool broker_skip(struct broker *broker, int64_t ms, bool ages_records, struct skip_report *report);
 /* Drops every connection and all state, the data directory's too. After a failure, only
  * broker_close() may follow. */
 bool broker_reset(struct broker *broker, struct problem *problem);

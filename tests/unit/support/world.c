@@ -208,6 +208,22 @@ void world_advance_ms(struct world *world, int64_t ms)
     } while (ms > 0);
 }
 
+struct fired_array world_skip(struct world *world, int64_t ms, bool ages_records)
+{
+    struct skip_report report;
+    struct fired_array fired = {0};
+
+    ck_assert(broker_skip(world->broker, ms, ages_records, &report));
+    ARRAY_RESERVE(&world->arena, &fired, report.fired.count);
+    FOR_EACH (each, report.fired)
+        fired.items[fired.count++] =
+            (struct fired){each->after_ms, each->kind, arena_copy(&world->arena, each->group),
+                           arena_copy(&world->arena, each->subject)};
+    arena_free(&report.arena);
+    world_settle(world);
+    return fired;
+}
+
 void world_hold_syncs(struct world *world, bool held)
 {
     whole(world)->syncs_held = held;

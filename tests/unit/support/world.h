@@ -24,6 +24,8 @@ void world_restart(struct world *world);
 /* Runs the broker until it has nothing to do. Each call below that acts on it ends with this. */
 void world_settle(struct world *world);
 void world_advance_ms(struct world *world, int64_t ms);
+/* Skips time as the control does. Returns what fired, in the world's arena. */
+struct fired_array world_skip(struct world *world, int64_t ms, bool ages_records);
 /* While syncs are held, nothing new becomes durable. */
 void world_hold_syncs(struct world *world, bool held);
 
