@@ -4,6 +4,7 @@
 
 #include "broker/cluster/coordinators.h"
 #include "broker/group/classic/classic.h"
+#include "broker/group/consumer/consumer.h"
 #include "broker/group/offsets/offsets.h"
 
 enum {
@@ -168,6 +169,7 @@ struct groups *groups_new(const struct env *env, struct cluster *cluster)
     cluster_listen(cluster, &groups->listener);
     groups->offset_store = offset_store_new(groups);
     classic_register_records(groups);
+    consumer_register_records(groups);
     return groups;
 }
 
@@ -178,9 +180,9 @@ void groups_start(struct groups *groups)
     groups->is_started = true;
     HASH_ITER (by_id, groups->by_id, group, next) {
         if (group->ops != &classic_ops)
-            continue;
+            consumer_group_resume(group);
         /* A deleted group leaves nothing but its name behind in recovery. */
-        if (!classic_is_recorded(group) && group->offsets == NULL)
+        else if (!classic_is_recorded(group) && group->offsets == NULL)
             free_group(group);
         else
             classic_resume(group, NULL);

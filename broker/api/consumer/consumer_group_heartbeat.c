@@ -1,0 +1,82 @@
+#include "broker/api/groups/common.h"
+#include "broker/group/consumer/consumer.h"
+#include "broker/group/consumer/target.h"
+
+/* As Java's trim() sees it. Null is not blank. */
+static bool is_blank(struct bytes text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if ((uint8_t)text.data[i] > ' ')
+            return false;
+    return !bytes_is_null(text);
+}
+
+static const char *fault_in_join(const struct consumer_group_heartbeat_request *request)
+{
+    if (request->rebalance_timeout_ms == -1)
+        return "RebalanceTimeoutMs must be provided in first request.";
+    if (request->topic_partitions.count != 0)
+        return "TopicPartitions must be empty when (re-)joining.";
+    if (request->subscribed_topic_names.count == NULL_ARRAY &&
+        bytes_is_null(request->subscribed_topic_regex))
+        return "Either SubscribedTopicNames or SubscribedTopicRegex must be non-null when "
+               "(re-)joining.";
+    return NULL;
+}
+
+static const char *fault_in(const struct consumer_group_heartbeat_request *request, int version)
+{
+    int32_t epoch = request->member_epoch;
+
+    if ((version >= 1 || epoch > 0 || epoch == LEAVING_EPOCH) && is_blank(request->member_id))
+        return "MemberId can't be empty.";
+    if (is_blank(request->group_id))
+        return "GroupId can't be empty.";
+    if (is_blank(request->instance_id))
+        return "InstanceId can't be empty.";
+    if (is_blank(request->rack_id))
+        return "RackId can't be empty.";
+    if (epoch == PAUSED_EPOCH && bytes_is_null(request->instance_id))
+        return "InstanceId can't be null.";
+    if (epoch < PAUSED_EPOCH)
+        return "MemberEpoch is invalid.";
+    return epoch == JOINING_EPOCH ? fault_in_join(request) : NULL;
+}
+
+static bool check_request(const struct call *call,
+                          const struct consumer_group_heartbeat_request *request,
+                          struct refusal *refusal)
+{
+    const char *fault = fault_in(request, call->exchange.version);
+
+    if (fault != NULL)
+        return refuse(refusal, KAFKA_INVALID_REQUEST, "%s", fault);
+    if (!bytes_is_null(request->server_assignor) &&
+        !check_assignor(call->broker->env.settings, request->server_assignor, refusal))
+        return false;
+    refusal->error = check_group_coordinator(call, request->group_id);
+    return refusal->error == KAFKA_NONE;
+}
+
+enum reply handle_consumer_group_heartbeat(struct call *call,
+                                           const struct consumer_group_heartbeat_request *request,
+                                           struct consumer_group_heartbeat_response *response)
+{
+    struct refusal refusal = {call->exchange.arena};
+
+    if (!check_request(call, request, &refusal) ||
+        !consumer_group_heartbeat(call->broker->groups, &call->exchange, request, response,
+                                  &refusal)) {
+        response->error_code = refusal.error;
+        response->error_message = refusal.message;
+    }
+    return REPLY_NOW;
+}
+
+void refuse_consumer_group_heartbeat(struct call *call,
+                                     const struct consumer_group_heartbeat_request *request,
+                                     struct consumer_group_heartbeat_response *response,
+                                     enum kafka_error error)
+{
+    response->error_code = error;
+}

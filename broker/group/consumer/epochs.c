@@ -1,0 +1,93 @@
+#include "broker/group/consumer/epochs.h"
+
+#include "broker/base/configs.h"
+#include "broker/group/consumer/target.h"
+
+void stage_next_epoch(const struct consumer_group *group)
+{
+    struct consumer_group_record record = group->record;
+
+    record.epoch++;
+    stage_group(group->env->store, group->core->id, &record);
+}
+
+/* Changes that one assignment will take in together make one rebalance. */
+void epoch_rose(struct consumer_group *group, const struct trigger *trigger)
+{
+    int32_t previous = group->record.epoch - 1;
+
+    if (previous > group->record.assignment_epoch)
+        history_add_trigger(group->core, trigger);
+    else
+        history_begin(group->core, previous, trigger);
+}
+
+bool raise_epoch(struct consumer_group *group, const struct trigger *trigger)
+{
+    stage_next_epoch(group);
+    if (!store_commit(group->env->store))
+        return false;
+    epoch_rose(group, trigger);
+    return true;
+}
+
+bool follow_topics(struct consumer_group *group)
+{
+    static const struct trigger trigger = {
+        .cause = CAUSE_TOPIC_CHANGE,
+        .detail = "a subscribed topic was created, grown or deleted",
+    };
+    uint64_t version = group->subscriptions.cluster->topics_version;
+
+    if (group->checked_topics_version == version)
+        return true;
+    if (!consumer_group_needs_assignment(group) &&
+        subscriptions_hash(&group->subscriptions) != (uint64_t)group->record.topics_hash &&
+        !raise_epoch(group, &trigger))
+        return false;
+    group->checked_topics_version = version;
+    return true;
+}
+
+void follow_patterns(struct consumer_group *group)
+{
+    static const struct trigger trigger = {
+        .cause = CAUSE_TOPIC_CHANGE,
+        .detail = "the topics that match a pattern changed",
+    };
+    const struct settings *settings = group->env->settings;
+    int64_t interval_ms =
+        settings->fast ? 0 : settings->group_consumer_regex_min_refresh_interval_ms;
+
+    if (!subscriptions_search_is_due(&group->subscriptions, interval_ms))
+        return;
+    /* follow_topics() catches up with what the disk has no room for, and with a pattern that was
+     * swapped for one that matches nothing. */
+    if (!subscriptions_search(&group->subscriptions) || !raise_epoch(group, &trigger))
+        group->checked_topics_version = TOPICS_UNCHECKED;
+}
+
+bool assign_if_due(struct consumer_group *group)
+{
+    const struct env *env = group->env;
+
+    if (!consumer_group_needs_assignment(group))
+        return true;
+    int64_t due_ms =
+        group->record.assigned_at_ms +
+        configs_of_group(env->configs, group->core->id)->consumer_assignment_interval_ms;
+    if (!env->settings->fast && group->record.assigned_at_ms != 0 && env->clock->now_ms < due_ms)
+        return true;
+    stage_assignment(group);
+    if (!store_commit(env->store))
+        return false;
+    history_joined(group->core, group->record.epoch);
+    return true;
+}
+
+void note_if_settled(const struct consumer_group *group)
+{
+    if (!consumer_group_needs_assignment(group) &&
+        group->settled_count == group_member_count(group->core))
+        history_end(group->core);
+}

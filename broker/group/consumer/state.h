@@ -1,0 +1,129 @@
+/* A KIP-848 group as it stands, and the records that change it. Only apply functions write what is
+ * durable. */
+#pragma once
+
+#include "broker/group/consumer/assignor.h"
+#include "broker/group/consumer/partition_set.h"
+#include "broker/group/consumer/subscription.h"
+#include "broker/group/history/history.h"
+
+enum {
+    JOINING_EPOCH = 0,
+    LEAVING_EPOCH = -1,
+    PAUSED_EPOCH = -2, /* A static member has left, and keeps its partitions for a successor. */
+    FIRST_GROUP_EPOCH = 1,
+};
+
+#define TOPICS_UNCHECKED UINT64_MAX
+
+/* These values are stored. */
+enum consumer_state {
+    CONSUMER_STABLE,
+    CONSUMER_REVOKING, /* It must give partitions up before it takes the next epoch. */
+    CONSUMER_WAITING,  /* Others still hold some of its target. */
+};
+
+struct consumer {
+    struct member member;
+    struct consumer_group *group;
+    int64_t seat;
+
+    /* Its profile. There is no subscription until recovery has met that record. */
+    struct subscription *subscription;
+    struct bytes rack_id;
+    const struct assignor *assignor; /* NULL if it asks for none. */
+    struct consumer_profile_protocol_array protocols;
+    int64_t profile_bytes;
+
+    struct consumer_progress progress;
+    struct partition_set assigned;
+    struct partition_set revoking; /* Still held, but no longer assigned. */
+    struct partition_set target;
+
+    struct timer rebalance_timer; /* To revoke or, for a classic member, to rejoin. */
+    struct timer sync_timer;
+    /* Set while its removal is staged, for the history. */
+    bool is_leaving;
+    enum rebalance_cause leaving_cause;
+    UT_hash_handle by_seat;
+};
+
+struct consumer_group {
+    struct group *core;
+    const struct env *env;
+    struct consumer_group_record record;
+
+    struct consumer *seats;
+    int64_t next_seat;
+    struct subscriptions subscriptions;
+    uint64_t checked_topics_version;
+    struct claims *claims;
+
+    /* Kept up to date so that no request has to visit every member. */
+    int32_t settled_count;
+    int32_t classic_count;
+    int32_t assignor_votes[ASSIGNOR_COUNT];
+    struct protocol_support *classic_protocols;
+};
+
+#define FOR_EACH_CONSUMER(each, group)                                                             \
+    for (struct consumer *each = (group)->seats; each != NULL; each = each->by_seat.next)
+
+extern const struct group_ops consumer_ops;
+
+/* Both give NULL for NULL, and the first for a group of another type. */
+static inline struct consumer_group *consumer_group_of(const struct group *group)
+{
+    return group != NULL && group->ops == &consumer_ops ? group->body : NULL;
+}
+
+static inline struct consumer *consumer_of(const struct member *member)
+{
+    return member != NULL ? CONTAINER_OF(member, struct consumer, member) : NULL;
+}
+
+static inline bool consumer_is_classic(const struct consumer *consumer)
+{
+    return consumer->protocols.count > 0;
+}
+
+static inline bool consumer_is_settled(const struct consumer *consumer)
+{
+    return consumer->progress.state == CONSUMER_STABLE &&
+           consumer->progress.epoch == consumer->group->record.assignment_epoch;
+}
+
+static inline bool consumer_group_needs_assignment(const struct consumer_group *group)
+{
+    return group->record.epoch > group->record.assignment_epoch;
+}
+
+/* NULL if the seat is free. */
+struct consumer *consumer_in_seat(const struct consumer_group *group, int64_t seat);
+/* It borrows from the member. */
+struct consumer_profile consumer_profile_of(const struct consumer *consumer);
+int64_t consumer_profile_bytes(const struct consumer_profile *profile);
+/* Whether every classic member lists this protocol. */
+bool consumer_group_supports(const struct consumer_group *group, struct bytes protocol);
+void consumer_group_free(struct consumer_group *group);
+
+/* Any of these makes the group a KIP-848 one, and seats the member. */
+void stage_group(struct store *store, struct bytes group_id,
+                 const struct consumer_group_record *record);
+void stage_profile(struct store *store, const struct consumer_seat_key *key,
+                   const struct consumer_profile *profile);
+void stage_progress(struct store *store, const struct consumer_seat_key *key,
+                    const struct consumer_progress *progress);
+void stage_holdings(struct store *store, const struct consumer_seat_key *key,
+                    struct partition_set assigned, struct partition_set revoking);
+void stage_target(struct store *store, const struct consumer_seat_key *key,
+                  struct partition_set target);
+
+void stage_consumer_removal(const struct consumer *consumer);
+/* With every member. */
+void stage_group_removal(struct group *group);
+
+static inline struct consumer_seat_key consumer_key(const struct consumer *consumer)
+{
+    return (struct consumer_seat_key){consumer->group->core->id, consumer->seat};
+}

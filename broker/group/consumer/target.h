@@ -1,0 +1,14 @@
+/* The target assignment: what each member should come to hold. */
+#pragma once
+
+#include "broker/group/consumer/refusal.h"
+#include "broker/group/consumer/state.h"
+
+/* Fails unless the name is in group.consumer.assignors. */
+bool check_assignor(const struct settings *settings, struct bytes name, struct refusal *refusal);
+/* The enabled assignor with the most votes, or else the default. */
+const struct assignor *assignor_elected(const struct settings *settings,
+                                        const int32_t votes[ASSIGNOR_COUNT]);
+
+/* Assigns for the present group epoch, and stages the targets that differ, with the group. */
+void stage_assignment(struct consumer_group *group);
