@@ -10,6 +10,7 @@ struct endpoint {
     int32_t node_id;
     int32_t listener;
     struct bytes local_host; /* The numeric address that the client reached. */
+    struct login *login; /* NULL unless the listener requires SASL. */
 };
 
 struct call {
@@ -18,7 +19,8 @@ struct call {
     const struct endpoint *endpoint; /* Valid only until the handler returns. */
     /* The reply leaves once the journal is durable up to here. See API_SKIPS_JOURNAL. */
     uint64_t journal_position;
-    const char *close_reason; /* For the log, with REPLY_CLOSE. A literal, or in the arena. */
+    /* For the log: a literal, or in the arena. With REPLY_NOW, it closes after the reply. */
+    const char *close_reason; 
 };
 
 static inline struct call *call_of(struct exchange *exchange)

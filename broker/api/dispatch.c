@@ -244,7 +244,7 @@ static void settle(struct pending *pending, enum reply reply, size_t frame_size)
     struct session *session = pending->session;
     const char *close_reason = pending->call.close_reason;
 
-    if (reply == REPLY_CLOSE)
+    if (reply == REPLY_CLOSE || close_reason != NULL)
         session_end(session, SESSION_CLOSING, close_reason != NULL ? "%s" : NULL, close_reason);
     if (reply == REPLY_NONE || reply == REPLY_CLOSE) {
         pending->finished = true;
@@ -307,7 +307,7 @@ bool dispatch_request(struct session *session, struct bytes frame)
     struct decoder decoder = {.input = frame};
     struct request_header header;
 
-    if (session->peer->silenced)
+    if (session->peer->silenced || (session_must_log_in(session) && gate_intercepts(session, frame)))
         return true;
     if (!frame_decode_request_header(&decoder, &header)) {
         session_end(session, SESSION_CLOSING, "a request is malformed: %s", decoder.fault);

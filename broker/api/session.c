@@ -139,6 +139,12 @@ static bool may_run(const struct session *session)
            !timer_is_running(&session->delay_timer) && !is_backed_up(session);
 }
 
+static int32_t largest_frame(const struct session *session)
+{
+    const struct settings *settings = env_of(session)->settings;
+    return session_must_log_in(session) ? settings->sasl_server_max_receive_size : settings->socket_request_max_bytes;
+}
+
 static void refuse_frame_size(struct session *session, const char *prefix)
 {
     static const char tls_handshake[] = {0x16, 0x03};
@@ -149,8 +155,8 @@ static void refuse_frame_size(struct session *session, const char *prefix)
     else if (memcmp(prefix, "GET ", 4) == 0 || memcmp(prefix, "POST", 4) == 0)
         hint = "it seems to speak HTTP, which belongs on the control port";
     session_end(session, SESSION_CLOSING,
-                "a frame of %d bytes is not within socket.request.max.bytes (%d); %s",
-                load_be32(prefix), env_of(session)->settings->socket_request_max_bytes, hint);
+                "a frame of %d bytes is not within %s (%d); %s",
+                load_be32(prefix), session_must_log_in(session) ? "sasl.server.max.receive.size" : "socket.request.max.bytes", largest_frame(session), hint);
 }
 
 /* Returns how much of the input it has used. */
@@ -168,7 +174,7 @@ static size_t run_frames(struct session *session)
 
         const char *prefix = input->data + used;
         int32_t size = load_be32(prefix);
-        if (size < 0 || size > env_of(session)->settings->socket_request_max_bytes) {
+        if (size < 0 || size > largest_frame(session)) {
             refuse_frame_size(session, prefix);
             break;
         }
@@ -186,10 +192,15 @@ static bool awaits_rest_of_request(const struct session *session)
     return session->input.size > 0 && may_run(session);
 }
 
+static bool is_setting_up(const struct session *session)
+{
+    return session->is_shaking_hands || session_must_log_in(session);
+}
+
 static void restart_idle_timer(struct session *session)
 {
     const struct env *env = env_of(session);
-    int64_t limit_ms = awaits_rest_of_request(session)
+    int64_t limit_ms = awaits_rest_of_request(session) || is_setting_up(session)
                            ? env->settings->connection_request_timeout_ms
                            : env->settings->connections_max_idle_ms;
 
@@ -220,6 +231,8 @@ static void on_idle(struct timer *timer)
 
     if (awaits_rest_of_request(session))
         reason = "it sent part of a request, then nothing for connection.request.timeout.ms";
+    else if (is_setting_up(session))
+        reason = "it did not get through TLS or SASL within connection.request.timeout.ms";
     else if (output_size(&session->output) > 0)
         reason = "it has read none of its replies for connections.max.idle.ms";
     session_end(session, SESSION_DROPPED, reason != NULL ? "%s" : NULL, reason);
@@ -240,7 +253,8 @@ struct session *session_open(struct broker *broker, const struct session_origin 
 
     *session = (struct session){
         .sessions = broker->sessions,
-        .endpoint = {origin->node_id, origin->listener, {address, address_size}},
+        .endpoint = {origin->node_id, origin->listener, {address, address_size}, origin->users != NULL ? login_new(origin->users) : NULL},
+        .is_shaking_hands = origin->is_shaking_hands,
         .peer = peer_new(origin->remote_address),
         .notify = origin->notify,
         .owner = origin->owner,
@@ -271,6 +285,7 @@ void session_close(struct session *session)
     give_back(&session->input, &sessions->spare_input);
     output_free(&session->output);
     bytes_free(session->client_id);
+    login_free(session->endpoint.login);
     peer_hold(&session->peer, NULL);
     free(session);
 }
@@ -284,6 +299,16 @@ void session_received(struct session *session, size_t size)
 void session_input_ended(struct session *session)
 {
     session_end(session, session->peer->silenced ? SESSION_DROPPED : SESSION_INPUT_ENDED, NULL);
+}
+
+void session_established(struct session *session)
+{
+    session->is_shaking_hands = false;
+}
+
+void session_broke(struct session *session, const char *reason)
+{
+    session_end(session, SESSION_DROPPED, "TLS failed: %s", reason);
 }
 
 const struct output *session_output(const struct session *session)

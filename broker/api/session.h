@@ -12,6 +12,8 @@ struct session_origin {
     const char *local_address; /* Numeric, like the next. Both are copied. */
     const char *remote_address;
     int remote_port;
+    struct users *users; /* Who may log in, if the listener requires SASL. */
+    bool is_shaking_hands; /* Until session_established(). */
     /* Called from broker_end_turn() when there may be output, or the session's wishes changed.
      * It may close the session. Look for both after each call below, too. */
     void (*notify)(void *owner);
@@ -27,6 +29,10 @@ char *session_input_space(struct session *session, size_t *size);
 void session_received(struct session *session, size_t size);
 /* The client sends no more, but may still read replies to what it has sent. */
 void session_input_ended(struct session *session);
+
+/* For a transport with a handshake of its own: that it is over, or why it broke. */
+void session_established(struct session *session);
+void session_broke(struct session *session, const char *reason);
 
 const struct output *session_output(const struct session *session);
 void session_sent(struct session *session, size_t size);

@@ -1,9 +1,10 @@
-/* What session.c, sessions.c and dispatch.c share. Nothing else includes this. */
+/* What session.c, sessions.c, gate.c and dispatch.c share. Nothing else includes this. */
 #pragma once
 
 #include "broker/api/session.h"
 #include "broker/api/sessions.h"
 #include "broker/api/table.h"
+#include "broker/api/connection/sasl/login.h"
 
 /* A request from its arrival until its reply joins the session's output. */
 struct pending {
@@ -48,6 +49,7 @@ struct session {
     struct timer idle_timer;
     struct timer delay_timer; /* Runs while a fault rule holds the next request back. */
     bool delay_served;
+    bool is_shaking_hands;
     int64_t silencing_rule;
     enum session_phase phase;
     int remote_port;
@@ -89,6 +91,15 @@ void session_end(struct session *session, enum session_phase phase, const char *
 void session_silence(struct session *session, int64_t rule);
 /* The output, with room to add to. */
 struct output *session_open_output(struct session *session);
+
+/* gate.c */
+static inline bool session_must_log_in(const struct session *session)
+{
+    return session->endpoint.login != NULL && session->endpoint.login->phase != LOGIN_SUCCEEDED;
+}
+
+/* For a session that must log in: whether the frame has been dealt with, and is not to be run. */
+bool gate_intercepts(struct session *session, struct bytes frame);
 
 /* dispatch.c */
 /* Runs one request, given without its size prefix. Returns false if it must be offered again. */

@@ -215,7 +215,7 @@ static unsigned security_asked_for(const struct settings *settings, bool has_lis
     bool wants_tls =
         settings->tls || (!has_listeners && (has_key || settings->ssl_client_auth != 0));
     bool wants_sasl = settings->sasl_users[0] != '\0' ||
-                      (!has_listeners && strstr(settings->sasl_jaas_config, "user_") != NULL);
+                      (!has_listeners && strstr(settings->sasl_jaas_config, " user_") != NULL);
     return (wants_tls ? SECURITY_TLS : 0) | (wants_sasl ? SECURITY_SASL : 0);
 }
 
@@ -238,9 +238,6 @@ bool listeners_parse(const struct settings *settings, struct arena *arena,
     if (!advertise(listeners, settings, arena, problem))
         return false;
     apply_port(listeners, settings);
-    for (int32_t i = 0; i < listeners->count; i++)
-        if (listeners->items[i].security != 0)
-            return problem_set(problem, "TLS and SASL are not served: use a PLAINTEXT listener");
     return check_ports(listeners, settings->nodes, problem) &&
            check_security_is_used(listeners, settings, wanted, problem);
 }

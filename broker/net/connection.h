@@ -2,11 +2,13 @@
 #pragma once
 
 #include "broker/api/broker.h"
+#include "broker/net/guards.h"
 #include "broker/net/wall_clock.h"
 
 struct connections {
     struct broker *broker;
     struct wall_clock *wall;
+    struct guards guards;
     struct connection *all;
 };
 

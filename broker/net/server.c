@@ -58,7 +58,8 @@ bool server_bind(struct server *server, const struct settings *settings,
     wall_clock_init(&server->wall, &server->loop);
     server->workers = workers_new(&server->loop, logger);
     server->connections.wall = &server->wall;
-    return kafka_ports_open(&server->ports, listeners, settings->nodes, &server->connections,
+    return guards_open(&server->connections.guards, settings, listeners, logger, problem) &&
+ kafka_ports_open(&server->ports, listeners, settings->nodes, &server->connections,
                             problem);
 }
 
@@ -89,7 +90,7 @@ bool server_start(struct server *server, const struct settings *settings, struct
     };
 
     server->broker = server->connections.broker = broker_open(&host, problem);
-    set_serving(server, server->broker != NULL);
+    set_serving(server, server->broker != NULL && guards_certify(&server->connections.guards, settings, logger, problem));
     return server->is_serving;
 }
 
@@ -119,6 +120,7 @@ void server_close(struct server *server)
     set_serving(server, false);
     kafka_ports_close(&server->ports);
     connections_close_all(&server->connections);
+    guards_close(&server->connections.guards);
     if (server->broker != NULL)
         broker_close(server->broker);
     workers_close(server->workers);

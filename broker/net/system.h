@@ -14,5 +14,9 @@ int system_accept(int listener);
 ssize_t system_send(int socket, struct iovec *parts, int count, bool more);
 ssize_t system_send_file(int socket, int file, int64_t position, size_t size);
 
+/* An empty file that this user's other processes can open at *path, which is for free(). Where the
+ * system allows, it is on no disk and ends with its descriptor. */
+int system_passing_file(char **path);
+
 /* Called in a child: has it killed when its parent dies, where the system can. */
 void system_die_with_parent(void);
