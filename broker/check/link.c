@@ -11,16 +11,18 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "broker/net/tls/stream.h"
 #include "protocol/codec/frame.h"
 #include "protocol/support/byte_order.h"
 
 enum {
-    READ_SIZE = 16 << 10,
+    READ_SIZE = TLS_RECORD_SIZE, /* Any less would leave input that poll() cannot see. */
     LARGEST_FRAME = 256 << 20,
 };
 
 struct link {
     int socket;
+    SSL *tls; /* NULL for plain text. */
     struct buffer input;
     size_t lent; /* How much of the input the last frame took up. */
 };
@@ -67,6 +69,7 @@ static int connect_to(const struct addrinfo *candidate, int timeout_ms)
     if (fd < 0)
         return -errno;
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
+    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (connect(fd, candidate->ai_addr, candidate->ai_addrlen) == 0)
         return fd;
@@ -75,7 +78,8 @@ static int connect_to(const struct addrinfo *candidate, int timeout_ms)
     return -error;
 }
 
-struct link *link_open(const struct address *address, int timeout_ms, struct problem *problem)
+struct link *link_open(const struct address *address, SSL_CTX *tls, int timeout_ms,
+                       struct problem *problem)
 {
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *candidates;
@@ -97,14 +101,21 @@ struct link *link_open(const struct address *address, int timeout_ms, struct pro
     }
     struct link *link = xcalloc(1, sizeof *link);
     link->socket = fd;
+    if (tls != NULL && (link->tls = tls_connect(tls, fd, address->host, problem)) == NULL) {
+        link_close(link);
+        return NULL;
+    }
     return link;
 }
 
 void link_send(struct link *link, struct bytes bytes)
 {
     for (size_t sent = 0; sent < bytes.size;) {
-        ssize_t count = send(link->socket, bytes.data + sent, bytes.size - sent, MSG_NOSIGNAL);
-        if (count < 0 && errno != EINTR)
+        ssize_t count =
+            link->tls != NULL
+                ? tls_send(link->tls, bytes.data + sent, bytes.size - sent)
+                : send(link->socket, bytes.data + sent, bytes.size - sent, MSG_NOSIGNAL);
+        if (count == 0 || (count < 0 && errno != EINTR))
             return;
         sent += (size_t)MAX(count, 0);
     }
@@ -117,8 +128,9 @@ static enum arrival read_more(struct link *link, int64_t deadline_ms)
 
     if (poll(&watch, 1, (int)MAX(left_ms, 0)) == 0)
         return ARRIVAL_NOT_YET;
-    ssize_t count =
-        recv(link->socket, buffer_reserve(&link->input, READ_SIZE), READ_SIZE, MSG_DONTWAIT);
+    char *space = buffer_reserve(&link->input, READ_SIZE);
+    ssize_t count = link->tls != NULL ? tls_receive(link->tls, space, READ_SIZE)
+                                      : recv(link->socket, space, READ_SIZE, MSG_DONTWAIT);
     if (count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN))
         return ARRIVAL_CLOSED;
     link->input.size += (size_t)MAX(count, 0);
@@ -152,6 +164,7 @@ void link_close(struct link *link)
 {
     if (link == NULL)
         return;
+    tls_close(link->tls);
     close(link->socket);
     buffer_free(&link->input);
     free(link);

@@ -1,6 +1,8 @@
 /* A blocking connection to one broker, which carries whole frames. */
 #pragma once
 
+#include <openssl/types.h>
+
 #include "protocol/support/buffer.h"
 #include "protocol/support/problem.h"
 
@@ -21,8 +23,9 @@ struct link;
 /* Takes HOST:PORT or [HOST]:PORT, or the first of several with commas between them. */
 bool address_parse(const char *text, struct address *address, struct problem *problem);
 
-/* Returns NULL on failure. The timeout bounds connecting, and each send. */
-struct link *link_open(const struct address *address, int timeout_ms, struct problem *problem);
+/* Returns NULL on failure. The timeout bounds connecting, and each send. `tls` may be NULL. */
+struct link *link_open(const struct address *address, SSL_CTX *tls, int timeout_ms,
+                       struct problem *problem);
 /* A failure shows at the next link_receive(). */
 void link_send(struct link *link, struct bytes bytes);
 /* Lends the next frame, without its size prefix, until the next call. */

@@ -1,7 +1,7 @@
 /* The broker under test: its nodes, versions and settings. Read only once it is surveyed. */
 #pragma once
 
-#include "broker/check/link.h"
+#include "broker/check/access.h"
 #include "protocol/codec/json.h"
 
 enum {
@@ -16,6 +16,7 @@ struct target_node {
 
 struct target {
     struct address address;
+    struct access access;
     int timeout_ms; /* For each reply, and for each wait on a condition. */
 
     struct versions served[API_KEY_LIMIT];

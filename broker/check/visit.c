@@ -111,8 +111,8 @@ bool actor_send_bytes(struct actor *actor, struct bytes bytes)
     struct link **link = &actor->links[actor->last_node];
 
     if (*link == NULL)
-        *link = link_open(&target->nodes[actor->last_node].address, target->timeout_ms,
-                          actor->visit->problem);
+        *link = access_connect(&target->access, &target->nodes[actor->last_node].address,
+                               target->timeout_ms, actor->visit->problem);
     if (*link != NULL)
         link_send(*link, bytes);
     return *link != NULL;

@@ -1,10 +1,14 @@
 #include "broker/net/system.h"
 
 #include <sys/socket.h>
+#include <unistd.h>
+
+#include "protocol/support/memory.h"
 
 #ifdef __linux__
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/sendfile.h>
 
@@ -28,6 +32,14 @@ ssize_t system_send_file(int socket, int file, int64_t position, size_t size)
     return sendfile(socket, file, &offset, size);
 }
 
+int system_passing_file(char **path)
+{
+    int file = memfd_create("muster", MFD_CLOEXEC);
+
+    *path = xasprintf("/proc/%d/fd/%d", getpid(), file);
+    return file;
+}
+
 void system_die_with_parent(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -36,7 +48,7 @@ void system_die_with_parent(void)
 #else
 
 #include <fcntl.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 enum {
     SEND_MORE = 0
@@ -67,6 +79,12 @@ ssize_t system_send_file(int socket, int file, int64_t position, size_t size)
     ssize_t got = pread(file, part, size < sizeof part ? size : sizeof part, position);
 
     return got <= 0 ? got : write(socket, part, (size_t)got);
+}
+
+int system_passing_file(char **path)
+{
+    *path = xstrdup("/tmp/muster-XXXXXX");
+    return with_flags(mkstemp(*path));
 }
 
 void system_die_with_parent(void)

@@ -24,6 +24,11 @@ static const struct option long_options[] = {
     {"newest", no_argument, NULL, 'n'},
     {"verbose", no_argument, NULL, 'v'},
     {"list", no_argument, NULL, 'l'},
+    {"tls", no_argument, NULL, 'T'},
+    {"ca", required_argument, NULL, 'C'},
+    {"key-store", required_argument, NULL, 'K'},
+    {"user", required_argument, NULL, 'U'},
+    {"mechanism", required_argument, NULL, 'M'},
     {NULL},
 };
 
@@ -52,6 +57,20 @@ static bool apply_option(struct arguments *arguments, int letter, const char *sp
         return parse_count("--timeout-ms", 3600000, &arguments->target.timeout_ms, problem);
     case 'x':
         arguments->junit_path = optarg;
+        return true;
+    case 'T':
+        return arguments->target.access.uses_tls = true;
+    case 'C':
+        arguments->target.access.authority_path = optarg;
+        return true;
+    case 'K':
+        arguments->target.access.key_store_path = optarg;
+        return true;
+    case 'U':
+        arguments->target.access.user = optarg;
+        return true;
+    case 'M':
+        arguments->target.access.mechanism = optarg;
         return true;
     case 'n':
         return arguments->runner.newest_only = true;
@@ -125,13 +144,15 @@ static int run(int argc, char **argv)
     struct arguments arguments = {.runner = {.jobs = 32, .attempts = 1},
                                   .target.timeout_ms = 20000};
     struct problem problem = {""};
-    int status =
-        parse_arguments(&arguments, argc, argv, &problem) && load_suite(&arguments, &problem)
-            ? check(&arguments, &problem)
-            : EXIT_USAGE;
+    int status = parse_arguments(&arguments, argc, argv, &problem) &&
+                         load_suite(&arguments, &problem) &&
+                         access_prepare(&arguments.target.access, &problem)
+                     ? check(&arguments, &problem)
+                     : EXIT_USAGE;
 
     if (problem.text[0] != '\0')
         print_error("%s", problem.text);
+    access_free(&arguments.target.access);
     target_free(&arguments.target);
     suite_free(&arguments.suite);
     return status;
@@ -155,6 +176,9 @@ const struct command check_command = {
             "  --timeout-ms N    how long to wait for a reply or a condition (20000)\n"
             "  --attempts N      tries for each run, for a machine too busy to keep time (1)\n"
             "  --junit FILE      also write the results as JUnit XML\n"
+            "  --tls, --ca FILE  use TLS, trusting the system's authorities or those in FILE\n"
+            "  --key-store FILE  show a client certificate: its key and chain, in PEM\n"
+            "  --user NAME:PASSWORD, --mechanism PLAIN|SCRAM-SHA-256|SCRAM-SHA-512\n"
             "  --list            print the scenarios' names; takes no HOST:PORT\n",
     .run = run,
 };
