@@ -41,6 +41,7 @@ static bool open_guard(struct guard *guard, const struct settings *settings,
 {
     const char *name = listener->name;
     if ((listener->security & SECURITY_SASL) != 0) {
+        guard->authenticates = true;
         guard->users = xmalloc(sizeof *guard->users);
         if (!users_load(guard->users, settings, name, problem))
             return false;
@@ -58,6 +59,7 @@ static bool open_guard(struct guard *guard, const struct settings *settings,
         .cipher_suites = settings_listener_text(settings, name, SETTING_ID_ssl_cipher_suites),
     };
     guard->lacks_certificate = !pem_is_given(setup.key);
+    guard->authenticates |= setup.client_certificates == CLIENT_CERTIFICATES_REQUIRED;
     guard->tls = tls_server_context(&setup, problem);
     return guard->tls != NULL;
 }

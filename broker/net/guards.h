@@ -11,6 +11,7 @@ struct guard {
     SSL_CTX *tls;        /* NULL without TLS. */
     struct users *users; /* NULL without SASL. */
     bool lacks_certificate;
+    bool authenticates; /* By SASL or by client certificates. */
 };
 
 /* Zeroed until opened. End with guards_close(), after a failure too. */
