@@ -2,26 +2,6 @@
 
 #include "broker/base/topic_name.h"
 
-static bool is_separator(char letter)
-{
-    return letter == '.' || letter == '_';
-}
-
-static const struct topic *cluster_find_colliding_topic(const struct cluster *cluster,
-                                                        struct bytes name)
-{
-    FOR_EACH_TOPIC (topic, cluster) {
-        size_t i = 0;
-        while (topic->name.size == name.size && i < name.size &&
-               (name.data[i] == topic->name.data[i] ||
-                (is_separator(name.data[i]) && is_separator(topic->name.data[i]))))
-            i++;
-        if (i == name.size)
-            return topic;
-    }
-    return NULL;
-}
-
 bool check_new_topic_name(const struct cluster *cluster, struct bytes name, struct verdict *verdict)
 {
     if (bytes_equal(name, BYTES("__cluster_metadata")))
@@ -32,7 +12,7 @@ bool check_new_topic_name(const struct cluster *cluster, struct bytes name, stru
     if (cluster_find_topic(cluster, name) != NULL)
         return reject(verdict, KAFKA_TOPIC_ALREADY_EXISTS, "Topic '%.*s' already exists.",
                       BYTES_ARGS(name));
-    const struct topic *twin = cluster_find_colliding_topic(cluster, name);
+    const struct topic *twin = cluster_find_lookalike_topic(cluster, name);
     return twin == NULL || reject(verdict, KAFKA_INVALID_TOPIC_EXCEPTION,
                                   "Topic '%.*s' collides with existing topic: %s", BYTES_ARGS(name),
                                   twin->name.data);
