@@ -1,0 +1,28 @@
+#include "broker/api/handlers.h"
+#include "broker/api/transactions/fencing.h"
+#include "broker/txn/coordinator.h"
+
+enum {
+    FIRST_VERSION_THAT_BUMPS = 5
+};
+
+enum reply handle_end_txn(struct call *call, const struct end_txn_request *request,
+                          struct end_txn_response *response)
+{
+    const struct txn_caller caller = {request->transactional_id,
+                                      {request->producer_id, request->producer_epoch},
+                                      call->endpoint->node_id};
+    struct producer_identity next = NO_PRODUCER_IDENTITY;
+    enum kafka_error error = txns_end(call->broker->txns, &caller, request->committed,
+                                      call->exchange.version >= FIRST_VERSION_THAT_BUMPS, &next);
+    response->error_code = with_fencing_since(call, 2, error);
+    response->producer_id = next.id;
+    response->producer_epoch = next.epoch;
+    return REPLY_NOW;
+}
+
+void refuse_end_txn(struct call *call, const struct end_txn_request *request,
+                    struct end_txn_response *response, enum kafka_error error)
+{
+    response->error_code = error;
+}

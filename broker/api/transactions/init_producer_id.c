@@ -1,0 +1,27 @@
+#include "broker/api/handlers.h"
+#include "broker/api/transactions/fencing.h"
+#include "broker/txn/coordinator.h"
+
+enum reply handle_init_producer_id(struct call *call,
+                                   const struct init_producer_id_request *request,
+                                   struct init_producer_id_response *response)
+{
+    const struct txn_caller caller = {request->transactional_id,
+                                      {request->producer_id, request->producer_epoch},
+                                      call->endpoint->node_id};
+    struct producer_identity given = NO_PRODUCER_IDENTITY;
+    enum kafka_error error =
+        txns_init_producer(call->broker->txns, &caller, request->transaction_timeout_ms,
+                           call->exchange.client_id, &given);
+    response->error_code = with_fencing_since(call, 4, error);
+    response->producer_id = given.id;
+    response->producer_epoch = given.epoch;
+    return REPLY_NOW;
+}
+
+void refuse_init_producer_id(struct call *call, const struct init_producer_id_request *request,
+                             struct init_producer_id_response *response, enum kafka_error error)
+{
+    response->error_code = error;
+    response->producer_epoch = NO_PRODUCER_EPOCH;
+}

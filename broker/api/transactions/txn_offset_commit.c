@@ -1,0 +1,127 @@
+#include "broker/api/handlers.h"
+#include "broker/cluster/coordinators.h"
+#include "broker/group/offsets/commit.h"
+#include "broker/txn/coordinator.h"
+
+enum {
+    FIRST_VERSION_WITH_LOADING = 2,
+    FIRST_VERSION_WITH_ABORTABLE = 4,
+    FIRST_VERSION_THAT_ADDS = 5,
+    FIRST_VERSION_WITH_TOPIC_IDS = 6,
+};
+
+DECLARE_ARRAY(offset_array, struct offset_to_commit);
+
+/* Lists the topic in the response with `error` on each partition. */
+static struct txn_offset_commit_response_partition *
+echo_topic(struct arena *arena, const struct txn_offset_commit_request_topic *topic,
+           struct txn_offset_commit_response *response, enum kafka_error error)
+{
+    struct txn_offset_commit_response_topic *result =
+        txn_offset_commit_response_topic_add(arena, &response->topics);
+    result->name = topic->name;
+    result->topic_id = topic->topic_id;
+    FOR_EACH (partition, topic->partitions) {
+        *txn_offset_commit_response_partition_add(arena, &result->partitions) =
+            (struct txn_offset_commit_response_partition){partition->partition_index, error};
+    }
+    return result->partitions.items;
+}
+
+/* Adds the offsets of partitions that exist, and refuses the others. */
+static void collect_topic(struct call *call, const struct txn_offset_commit_request_topic *topic,
+                          struct txn_offset_commit_response *response, struct offset_array *offsets)
+{
+    const struct cluster *cluster = call->broker->cluster;
+    struct arena *arena = call->exchange.arena;
+    bool uses_ids = call->exchange.version >= FIRST_VERSION_WITH_TOPIC_IDS;
+    const struct topic *known = uses_ids ? cluster_find_topic_by_id(cluster, topic->topic_id)
+                                         : cluster_find_topic(cluster, topic->name);
+    enum kafka_error if_missing =
+        uses_ids && known == NULL ? KAFKA_UNKNOWN_TOPIC_ID : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+    struct txn_offset_commit_response_partition *results =
+        echo_topic(arena, topic, response, if_missing);
+
+    ARRAY_RESERVE(arena, offsets, topic->partitions.count);
+    FOR_EACH (entry, topic->partitions) {
+        const struct partition *partition = topic_partition(known, entry->partition_index);
+        if (partition == NULL)
+            continue;
+        offsets->items[offsets->count++] = (struct offset_to_commit){
+            .partition = partition,
+            .offset = entry->committed_offset,
+            .leader_epoch = entry->committed_leader_epoch,
+            .metadata = entry->committed_metadata,
+            .error_code = &results[entry - topic->partitions.items].error_code,
+        };
+    }
+}
+
+static enum kafka_error enlist_group(struct call *call,
+                                     const struct txn_offset_commit_request *request)
+{
+    struct cluster *cluster = call->broker->cluster;
+    struct bytes group_id = request->group_id;
+    if (group_id.size == 0)
+        return KAFKA_INVALID_GROUP_ID;
+    if (cluster_require_internal_topic(cluster, GROUP_COORDINATOR) == NULL)
+        return KAFKA_COORDINATOR_NOT_AVAILABLE;
+    enum kafka_error error =
+        cluster_check_coordinator(cluster, GROUP_COORDINATOR, group_id, call->endpoint->node_id);
+    if (error != KAFKA_NONE)
+        return error;
+
+    const struct txn_caller caller = {
+        request->transactional_id, {request->producer_id, request->producer_epoch}, NO_NODE};
+    return txns_enlist(call->broker->txns, &caller,
+                       cluster_coordinator_partition(cluster, GROUP_COORDINATOR, group_id),
+                       call->exchange.version >= FIRST_VERSION_THAT_ADDS);
+}
+
+static enum kafka_error for_version(enum kafka_error error, int16_t version)
+{
+    if (error == KAFKA_COORDINATOR_LOAD_IN_PROGRESS && version < FIRST_VERSION_WITH_LOADING)
+        return KAFKA_COORDINATOR_NOT_AVAILABLE;
+    if (error == KAFKA_TRANSACTION_ABORTABLE && version < FIRST_VERSION_WITH_ABORTABLE)
+        return KAFKA_INVALID_TXN_STATE;
+    return error;
+}
+
+enum reply handle_txn_offset_commit(struct call *call,
+                                    const struct txn_offset_commit_request *request,
+                                    struct txn_offset_commit_response *response)
+{
+    struct offset_array offsets = {0};
+    FOR_EACH (topic, request->topics)
+        collect_topic(call, topic, response, &offsets);
+    if (offsets.count == 0)
+        return REPLY_NOW;
+
+    enum kafka_error error = for_version(enlist_group(call, request), call->exchange.version);
+    FOR_EACH (offset, offsets)
+        *offset->error_code = error;
+    if (error != KAFKA_NONE)
+        return REPLY_NOW;
+
+    const struct commit commit = {
+        .group_id = request->group_id,
+        .committer = {.member_id = request->member_id,
+                      .instance_id = request->group_instance_id,
+                      .generation = request->generation_id_or_member_epoch,
+                      .version = call->exchange.version,
+                      .is_transactional = true,
+                      .peer = call->exchange.peer},
+        .producer_id = request->producer_id,
+        .offsets = offsets.items,
+        .count = (size_t)offsets.count,
+    };
+    offsets_commit(call->broker->groups, &commit);
+    return REPLY_NOW;
+}
+
+void refuse_txn_offset_commit(struct call *call, const struct txn_offset_commit_request *request,
+                              struct txn_offset_commit_response *response, enum kafka_error error)
+{
+    FOR_EACH (topic, request->topics)
+        echo_topic(call->exchange.arena, topic, response, error);
+}
