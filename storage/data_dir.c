@@ -111,6 +111,14 @@ struct journal *data_dir_journal(const struct data_dir *dir)
     return dir->journal;
 }
 
+struct storage_counts data_dir_counts(const struct data_dir *dir)
+{
+    struct storage_counts counts = dir->counts;
+
+    counts.journal_bytes = journal_size(dir->journal);
+    return counts;
+}
+
 /* The record logs' files go when the logs next recover, since the journal no longer lists them. */
 bool data_dir_empty(struct data_dir *dir, struct problem *problem)
 {

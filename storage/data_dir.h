@@ -26,6 +26,17 @@ struct data_dir *data_dir_open(const struct data_dir_options *options, struct pr
 /* The same journal until data_dir_close(). */
 struct journal *data_dir_journal(const struct data_dir *dir);
 
+/* Since the directory was opened. A sync of the record logs can cover many files. */
+struct storage_counts {
+    uint64_t journal_syncs;
+    uint64_t journal_compactions;
+    uint64_t journal_bytes; /* Its size now. */
+    uint64_t log_syncs;
+    uint64_t log_checkpoints;
+    uint64_t log_rewrites;
+};
+struct storage_counts data_dir_counts(const struct data_dir *dir);
+
 /* Forgets everything, durably and all at once. Free the record logs first, and replay the journal
  * again afterwards, as after data_dir_open(). */
 bool data_dir_empty(struct data_dir *dir, struct problem *problem);

@@ -13,9 +13,10 @@ struct data_dir {
 
     bool has_logs;    /* Whether the folder of record logs exists. */
     bool is_refusing; /* Whether the last write failed. */
-    bool has_halted;
+    bool has_halted;  /* After a failed sync or recovery: nothing more is written. */
     bool was_emptied;
     struct journal *journal;
+    struct storage_counts counts;
 };
 
 /* Paths that are owned, each on the heap. A zeroed list is empty. */

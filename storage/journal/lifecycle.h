@@ -12,6 +12,7 @@ struct journal *journal_open(struct data_dir *dir, struct problem *problem);
 bool journal_clear(struct journal *journal, struct problem *problem);
 void journal_close(struct journal *journal);
 
+uint64_t journal_size(const struct journal *journal);
 void journal_claim_storage_entries(struct journal *journal, journal_visitor *visit, void *context);
 
 /* For what needs a true sync even under --no-fsync. The request takes effect at the next flush. */

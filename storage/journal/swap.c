@@ -77,6 +77,7 @@ static void swap(struct journal *journal)
         return;
     }
     work->to = -1;
+    journal->dir->counts.journal_compactions++;
     journal->sync.replaced_fd = journal->file.fd;
     journal->is_named_durably = false;
     journal->origin += journal->file.written - next.written;

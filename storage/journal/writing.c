@@ -110,6 +110,7 @@ static void finish_sync(struct job *job)
         directory_halt(journal->dir, JOURNAL_NAME, journal->sync.error);
         return;
     }
+    journal->dir->counts.journal_syncs++;
     journal->file.synced = journal->sync.end;
     journal->synced = journal->origin + journal->sync.end;
     journal->durable = MAX(journal->durable, journal->synced);
@@ -186,4 +187,9 @@ uint64_t journal_durable(const struct journal *journal)
 uint64_t journal_synced(const struct journal *journal)
 {
     return (uint64_t)journal->synced;
+}
+
+uint64_t journal_size(const struct journal *journal)
+{
+    return (uint64_t)journal->file.written;
 }

@@ -16,6 +16,11 @@ static bool ends_with(const char *path, const char *suffix)
     return dot != NULL && strcmp(dot, suffix) == 0;
 }
 
+bool path_is_segment(const char *path)
+{
+    return ends_with(path, ".log");
+}
+
 /* The paths are lent. */
 static struct paths listed_paths(const struct logs *logs)
 {
@@ -35,53 +40,50 @@ static struct paths listed_paths(const struct logs *logs)
 
 static bool is_orphan(const struct paths *listed, const char *path)
 {
-    return (ends_with(path, ".log") || ends_with(path, ".index")) &&
+    return (path_is_segment(path) || ends_with(path, ".index")) &&
            (paths_count(listed) == 0 ||
             bsearch(&path, paths_items(listed), paths_count(listed), sizeof path, by_text) == NULL);
 }
 
-/* Returns the bytes of batches that it removed, or -1 if it removed no file. */
-static int64_t clean_folder(struct disk *disk, const struct paths *listed, const char *folder)
+void logs_find_unlisted_files(const struct logs *logs, struct paths *unlisted)
 {
-    struct paths files = {0};
-    int64_t bytes = 0;
-    size_t removed = 0;
+    struct paths listed = listed_paths(logs), folders = {0}, files = {0};
+    char *root = xasprintf("%s/" LOGS_NAME, logs->directory);
 
-    if (paths_list(&files, disk, folder) != 0)
-        return -1;
+    paths_list(&folders, logs->cache.disk, root);
+    for (size_t i = 0; i < paths_count(&folders); i++)
+        paths_list(&files, logs->cache.disk, paths_items(&folders)[i]);
     for (size_t i = 0; i < paths_count(&files); i++) {
-        const char *path = paths_items(&files)[i];
-        if (!is_orphan(listed, path))
-            continue;
-        int64_t size = ends_with(path, ".log") ? disk->size(disk, path) : 0;
-        bytes += MAX(size, 0);
-        removed += disk->remove(disk, path) == 0;
+        if (is_orphan(&listed, paths_items(&files)[i]))
+            paths_add(unlisted, xstrdup(paths_items(&files)[i]));
     }
-    if (removed == paths_count(&files))
-        disk->remove(disk, folder);
+    free(root);
     paths_free(&files);
-    return removed > 0 ? bytes : -1;
+    paths_free(&folders);
+    buffer_free(&listed.pointers);
 }
 
 void logs_remove_unlisted_files(struct logs *logs, struct paths *changed_folders)
 {
-    struct paths listed = listed_paths(logs), folders = {0};
-    char *root = xasprintf("%s/" LOGS_NAME, logs->directory);
-    int64_t total = 0;
+    struct disk *disk = logs->cache.disk;
+    struct paths unlisted = {0};
+    int64_t bytes = 0;
 
-    paths_list(&folders, logs->cache.disk, root);
-    for (size_t i = 0; i < paths_count(&folders); i++) {
-        int64_t bytes = clean_folder(logs->cache.disk, &listed, paths_items(&folders)[i]);
-        if (bytes >= 0)
-            paths_add(changed_folders, xstrdup(paths_items(&folders)[i]));
-        total += MAX(bytes, 0);
+    logs_find_unlisted_files(logs, &unlisted);
+    for (size_t i = 0; i < paths_count(&unlisted); i++) {
+        char *path = paths_items(&unlisted)[i];
+        int64_t size = path_is_segment(path) ? disk->size(disk, path) : 0;
+        bytes += MAX(size, 0);
+        disk->remove(disk, path);
+        /* The folder goes with its last file. */
+        *strrchr(path, '/') = '\0';
+        disk->remove(disk, path);
+        paths_add(changed_folders, xstrdup(path));
     }
-    if (total > 0 && !logs->dir->was_emptied)
+    paths_free(&unlisted);
+    if (bytes > 0 && !logs->dir->was_emptied)
         directory_warn(logs->dir,
-                       "removed %" PRId64 " bytes of segments from %s that the journal does not "
+                       "removed %" PRId64 " bytes of segments that the journal of %s does not "
                        "list: they were being deleted, or were begun after its last sync",
-                       total, root);
-    free(root);
-    paths_free(&folders);
-    buffer_free(&listed.pointers);
+                       bytes, logs->directory);
 }

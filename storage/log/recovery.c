@@ -53,11 +53,10 @@ static bool read_tail(struct recovery *recovery, struct segment *segment, int64_
 {
     struct window file =
         log_file_window(&recovery->logs->cache, &segment->data, file_size, SEQUENTIAL_READ_AHEAD);
-    const char *mark = window_at(&file, file_size - SYNC_MARK_SIZE, SYNC_MARK_SIZE);
+    int64_t mark = window_last_mark(&file);
     struct batch batch;
 
-    if (mark != NULL)
-        segment->synced = MAX(segment->synced, sync_mark_load(mark, file_size - SYNC_MARK_SIZE));
+    segment->synced = MAX(segment->synced, mark);
     while (segment->now.end_offset < offset_limit &&
            window_batch(&file, segment->now.size, &batch) &&
            batch.header.base_offset == segment->now.end_offset)
@@ -106,7 +105,7 @@ static bool check_log(struct recovery *recovery, struct log *log)
 
     for (size_t i = 0; i < count; i++) {
         struct segment *segment = segment_at(log, i);
-        int64_t limit = i + 1 < count ? segment_at(log, i + 1)->base_offset : INT64_MAX;
+        int64_t limit = next_base_offset(log, i);
         int64_t torn_size = 0;
         if (!check_segment(recovery, segment, limit, &torn_size))
             return false;
@@ -233,6 +232,7 @@ bool logs_recover(struct logs *logs, struct problem *problem)
     for (struct log *log = logs->table; log != NULL && is_sound; log = log->hh.next)
         is_sound = check_log(&recovery, log);
     logs->is_recovered = is_sound && repair(&recovery);
+    logs->dir->has_halted |= !logs->is_recovered;
     buffer_free(&recovery.tails);
     paths_free(&recovery.unsynced);
     return logs->is_recovered;

@@ -159,6 +159,8 @@ static int swap_in(struct rewriting *rewriting)
     if (error != 0)
         return error;
 
+    if (log->logs->dir != NULL)
+        log->logs->dir->counts.log_rewrites++;
     log_drop_segments(log, 0, rewriting->source_count);
     for (size_t i = 0; i < rewriting->output_count; i++)
         log_add_bytes(log, rewriting->outputs[i]->now.size);

@@ -192,6 +192,14 @@ static int64_t search_index(struct file_cache *cache, struct segment *segment, s
     return low;
 }
 
+int64_t window_last_mark(struct window *window)
+{
+    int64_t position = window->end - SYNC_MARK_SIZE;
+    const char *mark = position >= 0 ? window_at(window, position, SYNC_MARK_SIZE) : NULL;
+
+    return mark != NULL ? sync_mark_load(mark, position) : -1;
+}
+
 bool window_batch_header(struct window *window, int64_t position, struct batch_header *header)
 {
     const char *bytes = window_at(window, position, BATCH_HEADER_SIZE);

@@ -64,6 +64,8 @@ int segment_summarize(struct file_cache *cache, struct segment *segment, struct 
 /* Makes that so, and seals the segment. Its file stays as it is, for the extents into it. */
 void segment_cut(struct segment *segment, const struct summary *summary);
 
+/* The mark at the end of a segment's file, or -1. */
+int64_t window_last_mark(struct window *window);
 /* Both fail unless the whole batch lies within the window; the second checks its CRC too. */
 bool window_batch_header(struct window *window, int64_t position, struct batch_header *header);
 bool window_batch(struct window *window, int64_t position, struct batch *batch);

@@ -102,6 +102,12 @@ static inline struct segment *last_segment(const struct log *log)
     return log->segments.size > 0 ? segment_at(log, log_segment_count(log) - 1) : NULL;
 }
 
+/* Where the segment after this one starts, or INT64_MAX. */
+static inline int64_t next_base_offset(const struct log *log, size_t index)
+{
+    return index + 1 < log_segment_count(log) ? segment_at(log, index + 1)->base_offset : INT64_MAX;
+}
+
 /* logs.c */
 struct log *logs_find_or_add(struct logs *logs, struct log_id id);
 void log_release(struct log *log);
@@ -148,4 +154,6 @@ bool logs_take_listing(void *context, const struct journal_entry *entry, struct 
 void logs_order_segments(struct logs *logs);
 
 /* orphans.c */
+bool path_is_segment(const char *path);
+void logs_find_unlisted_files(const struct logs *logs, struct paths *unlisted);
 void logs_remove_unlisted_files(struct logs *logs, struct paths *changed_folders);

@@ -157,6 +157,8 @@ static void start_round(struct sync_round *round, enum lane lane)
         return;
     if (round->has_new_names)
         logs_add_root_paths(round->logs, &round->paths);
+    round->logs->dir->counts.log_checkpoints += round->is_checkpoint;
+    round->logs->dir->counts.log_syncs += !round->is_checkpoint;
     round->is_running = true;
     round->job = (struct job){.run = run_round, .done = finish_round};
     executor->submit(executor, lane, &round->job);
