@@ -8,6 +8,7 @@ enum {
     LATEST_OFFSET = -1,
     LEAVING_EPOCH = -1,
     CONSUMER_REPLICA_ID = -1,
+    GROUP_RESOURCE = 32,
 };
 
 /* Lends the name of the reply's first error. NULL means that it has none. */
@@ -82,6 +83,21 @@ bool fixtures_create_topic(struct visit *visit, const struct topic_wish *wish)
     return true;
 }
 
+void fixtures_await_producer_ids(const struct target *target)
+{
+    struct problem unheeded;
+    struct visit *visit = visit_new(target, "muster-check", NULL, &unheeded);
+    int64_t started_ms = link_now_ms();
+
+    for (int node = 0; node < target->node_count; node++)
+        while (has_error(visit_ask(visit, node, &init_producer_id_api,
+                                   json_pack("{s:n}", "transactional_id")),
+                         "COORDINATOR_LOAD_IN_PROGRESS") &&
+               visit_may_retry(visit, started_ms))
+            continue;
+    visit_free(visit);
+}
+
 static void add_described_members(struct visit *visit, const struct api_spec *api, const char *key,
                                   const char *group, json_t *member_ids)
 {
@@ -114,6 +130,9 @@ static void remove_members(struct visit *visit, const char *group, json_t *seen)
 
 static void remove_group(struct visit *visit, const char *group, json_t *member_ids)
 {
+    if (visit->has_altered_settings)
+        visit_ask(visit, 0, &alter_configs_api,
+                  json_pack("{s:i,s:s}", "resource_type", GROUP_RESOURCE, "resource_name", group));
     /* The second round meets joins that were still on their way during the first. */
     for (int round = 0; round < 3; round++) {
         json_t *reply = visit_ask(visit, BEST_NODE, &delete_groups_api,

@@ -13,6 +13,9 @@ struct topic_wish {
 /* Returns once every node knows the topic and every partition's leader serves it. */
 bool fixtures_create_topic(struct visit *visit, const struct topic_wish *wish);
 
+/* A Kafka node refuses its first requests for a producer id while it fetches a block of them. */
+void fixtures_await_producer_ids(const struct target *target);
+
 /* Ends the transactions, and deletes the groups and topics, that the visit named under its
  * prefix. Does what it can, and leaves the visit's problem as it was. */
 void fixtures_remove(struct visit *visit);

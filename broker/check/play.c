@@ -11,15 +11,6 @@ enum {
     USUAL_WAITING_MS = 150
 };
 
-struct player {
-    const struct performance *performance;
-    const struct step *step;
-    struct visit *visit;
-    struct scope scope;
-    struct problem problem;
-    struct reply reply; /* The current step's, if it has had one. */
-};
-
 static bool includes(const struct player *player, const struct step *step)
 {
     return plan_includes(player->performance->plan, player->performance->run, step);
@@ -32,7 +23,7 @@ static const struct step *next_rule(const struct player *player, const struct st
 {
     const struct step *step = after != NULL ? after->next : player->performance->steps;
 
-    for (; step != player->step; step = step->next)
+    for (; step != NULL && step != player->step; step = step->next)
         if (step->kind == kind && step->api == api && includes(player, step))
             return step;
     return NULL;
@@ -80,7 +71,7 @@ static void apply_keeps(struct player *player)
 static enum arrival receive(struct player *player, int timeout_ms)
 {
     json_decref(player->reply.fields);
-    return actor_receive(visit_actor(player->visit, player->step->actor), timeout_ms,
+    return actor_receive(visit_actor(player->visit, player->scope.actor), timeout_ms,
                          &player->reply);
 }
 
@@ -304,25 +295,42 @@ static json_t *first_variables(const char *prefix)
                      (json_int_t)now.tv_sec * 1000 + now.tv_nsec / 1000000);
 }
 
-bool play(const struct target *target, const struct performance *performance,
-          struct buffer *failure)
+void player_begin(struct player *player, const struct target *target,
+                  const struct performance *performance)
 {
-    struct player player = {.performance = performance, .step = performance->steps};
+    *player = (struct player){.performance = performance};
+    player->visit =
+        visit_new(target, performance->prefix, performance->transcript, &player->problem);
+    player->scope = (struct scope){first_variables(performance->prefix), NULL, &player->problem};
+}
 
-    player.visit = visit_new(target, performance->prefix, performance->transcript, &player.problem);
-    player.scope = (struct scope){first_variables(performance->prefix), NULL, &player.problem};
-    for (; player.step != NULL; player.step = player.step->next) {
-        json_decref(player.reply.fields);
-        player.reply.fields = NULL;
-        player.scope.actor = player.step->actor;
-        if (includes(&player, player.step) && !play_step(&player))
-            break;
+bool player_play(struct player *player, const struct step *steps, struct buffer *failure)
+{
+    for (player->step = steps; player->step != NULL; player->step = player->step->next) {
+        json_decref(player->reply.fields);
+        player->reply.fields = NULL;
+        player->scope.actor = player->step->actor;
+        if (includes(player, player->step) && !play_step(player)) {
+            describe_failure(player, failure);
+            return false;
+        }
     }
-    if (player.step != NULL)
-        describe_failure(&player, failure);
-    fixtures_remove(player.visit);
-    visit_free(player.visit);
-    json_decref(player.reply.fields);
-    json_decref(player.scope.variables);
-    return player.step == NULL;
+    return true;
+}
+
+enum arrival player_receive(struct player *player, const char *actor, int timeout_ms)
+{
+    player->scope.actor = actor;
+    enum arrival arrival = receive(player, timeout_ms);
+    if (arrival == ARRIVAL_DONE)
+        apply_keeps(player);
+    return arrival;
+}
+
+void player_end(struct player *player)
+{
+    fixtures_remove(player->visit);
+    visit_free(player->visit);
+    json_decref(player->reply.fields);
+    json_decref(player->scope.variables);
 }

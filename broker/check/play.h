@@ -2,6 +2,8 @@
 #pragma once
 
 #include "broker/check/plan.h"
+#include "broker/check/value.h"
+#include "broker/check/visit.h"
 
 struct performance {
     const struct step *steps;
@@ -11,6 +13,22 @@ struct performance {
     struct buffer *transcript; /* Gains every request and reply. May be NULL. */
 };
 
-/* Cleans up after itself. On failure, appends lines to `failure` that say where and how. */
-bool play(const struct target *target, const struct performance *performance,
-          struct buffer *failure);
+struct player {
+    const struct performance *performance;
+    const struct step *step;
+    struct visit *visit;
+    struct scope scope;
+    struct problem problem;
+    struct reply reply; /* The current step's, if it has had one. */
+};
+
+/* Borrows the target and the performance until player_end(), which cleans up the broker. */
+void player_begin(struct player *player, const struct target *target,
+                  const struct performance *performance);
+void player_end(struct player *player);
+
+/* Plays the performance's steps, or later ones, to which all its rules apply. On failure, appends
+ * lines to `failure` that say where and how. */
+bool player_play(struct player *player, const struct step *steps, struct buffer *failure);
+/* Reads a client's next reply into player->reply, whatever it says. */
+enum arrival player_receive(struct player *player, const char *actor, int timeout_ms);

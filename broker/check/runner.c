@@ -7,6 +7,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "broker/check/fixtures.h"
 #include "broker/check/play.h"
 #include "protocol/support/map.h"
 
@@ -93,6 +94,7 @@ static bool attempt(struct runner *runner, struct scenario *scenario, int run,
                     struct buffer *failure)
 {
     struct buffer transcript = {0};
+    struct player player;
     char prefix[64];
     struct performance performance = {scenario->steps, &scenario->plan, run, prefix,
                                       runner->options->verbose ? &transcript : NULL};
@@ -101,7 +103,9 @@ static bool attempt(struct runner *runner, struct scenario *scenario, int run,
              ++runner->plays_started);
     pthread_mutex_unlock(&runner->lock);
     int64_t started_ms = link_now_ms();
-    bool passed = play(runner->target, &performance, failure);
+    player_begin(&player, runner->target, &performance);
+    bool passed = player_play(&player, scenario->steps, failure);
+    player_end(&player);
     pthread_mutex_lock(&runner->lock);
     scenario->busy_ms += link_now_ms() - started_ms;
     if (runner->options->verbose)
@@ -202,6 +206,7 @@ bool runner_run(struct suite *suite, const struct target *target,
     if (getrandom(&runner.nonce, sizeof runner.nonce, 0) < 0)
         runner.nonce = (uint32_t)getpid();
     plan_all(&runner);
+    fixtures_await_producer_ids(target);
     play_all(&runner);
     DL_FOREACH (suite->scenarios, scenario)
         if (scenario->outcome == OUTCOME_PASSED && scenario->runs_ended < scenario->plan.run_count)

@@ -175,6 +175,7 @@ bool actor_send(struct actor *actor, const struct request *request)
     json_t *message = shape_message(&shaper, api->request, fields, request->defaults);
     struct route_query query = {api, message, shaper.groups, json_object_get(envelope, "node")};
 
+    visit->has_altered_settings |= strstr(api->name, "AlterConfigs") != NULL;
     bool sent = message != NULL && route_request(visit, &query, &actor->last_node) &&
                 send_message(actor, request, envelope, message, shaper.groups);
     json_decref(message);

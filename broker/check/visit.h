@@ -38,6 +38,7 @@ struct visit {
     json_t *topics;
     json_t *groups;
     json_t *transactional_ids;
+    bool has_altered_settings;
 };
 
 /* Borrows all its arguments. */

@@ -26,7 +26,9 @@ SETUPS = [
     Setup(settings=("offsets.retention.check.interval.ms=500",)),
 ]
 # Kafka's shortest retention of offsets, which the scenarios on it must sit through.
-SLOW_SETUP = Setup(settings=("offsets.retention.check.interval.ms=500", "offsets.retention.minutes=1"))
+SLOW_SETUP = Setup(
+    settings=("offsets.retention.check.interval.ms=500", "offsets.retention.minutes=1")
+)
 
 
 @dataclass

@@ -1,13 +1,24 @@
 # Tests that ask Apache Kafka itself, which Maven fetches on first use.
 FULL_TESTS += test-kafka test-kafka-full
 
+COMPARE := $(BUILD)/tests/kafka/compare
+LIST_DECLARATIONS := $(BUILD)/tests/kafka/list_declarations
+
 .PHONY: test-kafka test-kafka-full with-kafka kafka-tool
 
-test-kafka: $(MUSTER) python-environment
+$(COMPARE): $(call objects,$(wildcard tests/kafka/compare/*.c)) $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(LIST_DECLARATIONS): $(call objects,tests/kafka/list_declarations.c) $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ $(LIBRARIES)
+
+test-kafka: $(MUSTER) $(COMPARE) $(LIST_DECLARATIONS) python-environment
 	@conf/install-packages test
 	@$(PYTEST) -s -m 'not full' tests/kafka
 
-test-kafka-full: $(MUSTER) python-environment
+test-kafka-full: $(MUSTER) $(COMPARE) python-environment
 	@conf/install-packages test
 	@$(PYTEST) -s -m full tests/kafka
 

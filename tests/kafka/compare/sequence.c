@@ -1,0 +1,275 @@
+#include "tests/kafka/compare/sequence.h"
+
+#include "broker/check/match.h"
+#include "broker/check/play.h"
+#include "broker/check/shape.h"
+#include "protocol/messages.h"
+#include "tests/kafka/compare/moves.h"
+#include "tests/kafka/compare/normal_form.h"
+
+enum {
+    MOVES_PER_SEQUENCE = 40,
+    /* muster answers within a turn of its loop, and a new connection takes two more. */
+    MUSTER_TURNS = 3,
+};
+
+static const char *const actors[] = {"a", "b", "c", "d"};
+
+struct duel {
+    struct sequence *sequence;
+    struct player players[SIDE_COUNT];
+    json_t *labels[SIDE_COUNT];
+    enum sequence_end end;
+    bool was_refused;     /* The latest request got an error, or no answer yet. */
+    bool leader_may_vary; /* A member has left since the last generation began. */
+};
+
+static bool is_waiting(struct duel *duel, const char *actor)
+{
+    return actor_awaits_reply(visit_actor(duel->players[MUSTER].visit, actor));
+}
+
+static bool has_text(json_t *reply, const char *key, const char *text)
+{
+    const char *actual = json_string_value(shape_first(reply, key));
+
+    return actual != NULL && strcmp(actual, text) == 0;
+}
+
+static void tell(struct duel *duel, const char *actor, const char *who, const json_t *reply,
+                 enum arrival arrival)
+{
+    struct buffer *story = &duel->sequence->story;
+
+    buffer_printf(story, "    # %s to %s: ", who, actor);
+    if (arrival == ARRIVAL_DONE)
+        value_print_fields(reply, story);
+    else
+        buffer_printf(story, "%s", arrival == ARRIVAL_NOT_YET ? "no reply" : "disconnects");
+    buffer_printf(story, "\n");
+}
+
+/* Kafka never answers a parked request that is displaced, or a parked sync whose member is removed.
+ * muster does, on purpose. */
+static bool is_one_that_kafka_forgets(const struct reply *reply)
+{
+    return has_text(reply->fields, "error_code", "NOT_COORDINATOR") ||
+           (reply->api == &sync_group_api &&
+            has_text(reply->fields, "error_code", "UNKNOWN_MEMBER_ID"));
+}
+
+static void judge(struct duel *duel, const char *actor, const enum arrival *arrivals)
+{
+    const struct reply *reply = &duel->players[MUSTER].reply;
+    json_t *forms[SIDE_COUNT] = {NULL};
+
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (arrivals[side] == ARRIVAL_DONE)
+            forms[side] = normal_form(&duel->players[side].reply, duel->players[side].visit,
+                                      duel->labels[side]);
+    bool agree = arrivals[MUSTER] == arrivals[KAFKA] && arrivals[MUSTER] != ARRIVAL_GARBLED &&
+                 (forms[MUSTER] == NULL || json_equal(forms[MUSTER], forms[KAFKA]));
+    json_t *leader = json_object_get(forms[MUSTER], "leader");
+    json_t *other_leader = json_object_get(forms[KAFKA], "leader");
+
+    duel->sequence->replies_compared++;
+    tell(duel, actor, agree ? "both" : "muster", forms[MUSTER], arrivals[MUSTER]);
+    if (!agree) {
+        tell(duel, actor, "Kafka ", forms[KAFKA], arrivals[KAFKA]);
+        bool by_chance = duel->leader_may_vary && json_string_length(leader) > 0 &&
+                         json_string_length(other_leader) > 0 && !json_equal(leader, other_leader);
+        duel->end = by_chance ? SEQUENCE_PARTS_BY_CHANCE : SEQUENCE_DIFFERS;
+    }
+    duel->leader_may_vary |= reply->api == &leave_group_api;
+    json_decref(forms[MUSTER]);
+    json_decref(forms[KAFKA]);
+}
+
+static void compare_reply(struct duel *duel, const char *actor, bool was_parked, int patience_ms)
+{
+    struct player *muster = &duel->players[MUSTER];
+    struct player *kafka = &duel->players[KAFKA];
+    enum arrival arrivals[SIDE_COUNT] = {player_receive(muster, actor, patience_ms)};
+    bool may_be_forgotten =
+        was_parked && arrivals[MUSTER] == ARRIVAL_DONE && is_one_that_kafka_forgets(&muster->reply);
+    int timeout_ms = may_be_forgotten                      ? duel->sequence->settle_ms
+                     : arrivals[MUSTER] != ARRIVAL_NOT_YET ? kafka->visit->target->timeout_ms
+                     : was_parked                          ? 0
+                                                           : duel->sequence->settle_ms;
+
+    arrivals[KAFKA] = player_receive(kafka, actor, timeout_ms);
+    if (!was_parked) {
+        json_t *errors = reply_errors(muster->reply.fields);
+        duel->was_refused = arrivals[MUSTER] != ARRIVAL_DONE || json_array_size(errors) > 0;
+        json_decref(errors);
+    }
+    if (may_be_forgotten && arrivals[KAFKA] == ARRIVAL_NOT_YET)
+        actor_disconnect(visit_actor(kafka->visit, actor));
+    else if (arrivals[MUSTER] != ARRIVAL_NOT_YET || arrivals[KAFKA] != ARRIVAL_NOT_YET)
+        judge(duel, actor, arrivals);
+}
+
+static void let_muster_finish(struct duel *duel)
+{
+    for (int turn = 0; turn < MUSTER_TURNS; turn++)
+        visit_ask(duel->players[MUSTER].visit, 0, &metadata_api, json_pack("{s:[]}", "topics"));
+}
+
+/* Kafka writes a transaction's markers after it has answered. */
+static void let_transactions_end(struct visit *visit)
+{
+    json_t *ids = json_copy(visit->transactional_ids);
+    int64_t started_ms = link_now_ms();
+    const char *id;
+    json_t *value;
+
+    json_object_foreach (ids, id, value) {
+        const char *state;
+        do
+            state = json_string_value(
+                shape_first(visit_ask(visit, 0, &describe_transactions_api,
+                                      json_pack("{s:s}", "transactional_ids", id)),
+                            "transaction_state"));
+        while (state != NULL && strncmp(state, "Prepare", strlen("Prepare")) == 0 &&
+               visit_may_retry(visit, started_ms));
+    }
+    json_decref(ids);
+}
+
+/* Gives the members' targets, and sets *sizes to how many partitions each has, in order. */
+static json_t *describe_targets(struct duel *duel, int side, json_t **sizes)
+{
+    struct player *player = &duel->players[side];
+    json_t *group = json_object_get(player->scope.variables, "group");
+    struct reply reply = {&consumer_group_describe_api, 0,
+                          visit_ask(player->visit, 0, &consumer_group_describe_api,
+                                    json_pack("{s:O}", "group_ids", group))};
+    json_t *form = normal_form(&reply, player->visit, duel->labels[side]);
+    json_t *members = shape_first(form, "members");
+    json_t *targets = json_object();
+    json_t *counts = json_array();
+
+    for (size_t i = 0; i < json_array_size(members); i++) {
+        json_t *member = json_array_get(members, i);
+        json_t *target = json_object_get(member, "target_assignment");
+        json_t *lists = shape_gather(target, "partitions");
+        size_t count = 0;
+        for (size_t topic = 0; topic < json_array_size(lists); topic++)
+            count += json_array_size(json_array_get(lists, topic));
+        json_array_append_new(counts, json_integer((json_int_t)count));
+        json_object_set(targets, json_string_value(json_object_get(member, "member_id")), target);
+        json_decref(lists);
+    }
+    *sizes = sorted_list(counts);
+    json_decref(counts);
+    json_decref(form);
+    return targets;
+}
+
+/* Which of several equally even assignments Kafka picks depends on the hashes of its ids. */
+static bool assignors_part_ways(struct duel *duel)
+{
+    json_t *sizes[SIDE_COUNT];
+    json_t *ours = describe_targets(duel, MUSTER, &sizes[MUSTER]);
+    json_t *theirs = describe_targets(duel, KAFKA, &sizes[KAFKA]);
+    bool part = !json_equal(ours, theirs) && json_equal(sizes[MUSTER], sizes[KAFKA]);
+
+    json_decref(ours);
+    json_decref(theirs);
+    json_decref(sizes[MUSTER]);
+    json_decref(sizes[KAFKA]);
+    return part;
+}
+
+static void compare_replies(struct duel *duel, const struct step *step)
+{
+    bool may_park = step->api == &join_group_api || step->api == &sync_group_api;
+
+    if (may_park)
+        let_muster_finish(duel);
+    compare_reply(duel, step->actor, false, may_park ? 0 : duel->sequence->targets->timeout_ms);
+    bool has_finished = may_park;
+    for (size_t i = 0; i < COUNT_OF(actors) && duel->end == SEQUENCE_AGREES; i++) {
+        if (strcmp(actors[i], step->actor) == 0 || !is_waiting(duel, actors[i]))
+            continue;
+        if (!has_finished)
+            let_muster_finish(duel);
+        has_finished = true;
+        compare_reply(duel, actors[i], true, 0);
+    }
+    if (step->api == &end_txn_api || step->api == &init_producer_id_api)
+        for (int side = 0; side < SIDE_COUNT; side++)
+            let_transactions_end(duel->players[side].visit);
+    bool may_assign =
+        may_park || step->api == &consumer_group_heartbeat_api || step->api == &leave_group_api;
+    if (may_assign && json_object_get(duel->players[MUSTER].scope.variables, "assigns") != NULL &&
+        assignors_part_ways(duel))
+        duel->end = SEQUENCE_PARTS_BY_CHANCE;
+}
+
+static void play_on_both(struct duel *duel, const struct step *steps)
+{
+    for (int side = 0; side < SIDE_COUNT && duel->end == SEQUENCE_AGREES; side++)
+        if (!player_play(&duel->players[side], steps, &duel->sequence->story))
+            duel->end = SEQUENCE_DIFFERS;
+}
+
+static void tell_step(struct duel *duel, const struct step *step)
+{
+    const char *fields = step->text;
+
+    if (step->kind == STEP_REQUEST) {
+        take_word(&fields);
+        take_word(&fields);
+        buffer_printf(&duel->sequence->story, "  %s: %s@%d", step->actor, step->api->name,
+                      step->versions.first);
+    }
+    buffer_printf(&duel->sequence->story, "  %s\n", fields);
+}
+
+static void play_move(struct duel *duel, struct random *random, struct arena *arena)
+{
+    struct sequence *sequence = duel->sequence;
+    const char *actor = actors[random_below(random, COUNT_OF(actors))];
+    struct problem problem;
+
+    if (is_waiting(duel, actor))
+        return;
+    const struct step *step =
+        moves_draw(sequence->moves, actor, &sequence->targets[MUSTER], random, arena, &problem);
+    if (step == NULL) {
+        buffer_printf(&sequence->story, "  %s\n", problem.text);
+        duel->end = SEQUENCE_DIFFERS;
+    }
+    duel->was_refused = false;
+    for (; step != NULL && duel->end == SEQUENCE_AGREES && !duel->was_refused; step = step->next) {
+        struct step alone = *step;
+        alone.next = NULL;
+        tell_step(duel, step);
+        play_on_both(duel, &alone);
+        if (step->kind == STEP_REQUEST && duel->end == SEQUENCE_AGREES)
+            compare_replies(duel, step);
+    }
+}
+
+enum sequence_end sequence_play(struct sequence *sequence)
+{
+    struct performance performance = {sequence->opening, sequence->plan, 0, sequence->prefix};
+    struct duel duel = {.sequence = sequence, .labels = {json_object(), json_object()}};
+    struct random random = {sequence->seed};
+    struct arena arena = {0};
+
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        player_begin(&duel.players[side], &sequence->targets[side], &performance);
+        json_object_update(duel.players[side].scope.variables, sequence->variables);
+    }
+    play_on_both(&duel, sequence->opening);
+    for (int move = 0; move < MOVES_PER_SEQUENCE && duel.end == SEQUENCE_AGREES; move++)
+        play_move(&duel, &random, &arena);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        player_end(&duel.players[side]);
+        json_decref(duel.labels[side]);
+    }
+    arena_free(&arena);
+    return duel.end;
+}
