@@ -38,6 +38,7 @@ struct group *groups_require(struct groups *groups, struct bytes id)
 static void free_group(struct group *group)
 {
     group->ops->free(group, KAFKA_NOT_COORDINATOR);
+    group_notify_watchers(group);
     members_drop_handovers(group->groups);
     offsets_forget_group(group);
     history_free(group->history);
@@ -56,6 +57,16 @@ bool group_delete(struct group *group)
     return true;
 }
 
+bool group_can_write(const struct group *group)
+{
+    const struct cluster *cluster = group->groups->cluster;
+    const struct partition *partition =
+        cluster->is_trivial ? NULL
+                            : cluster_coordinator_partition(cluster, GROUP_COORDINATOR, group->id);
+
+    return partition == NULL || !partition_is_under_min_in_sync(partition);
+}
+
 void group_set_type(struct group *group, const struct group_ops *ops, void *body)
 {
     group->ops->free(group, KAFKA_REBALANCE_IN_PROGRESS);
@@ -67,6 +78,16 @@ void group_clear_type(struct group *group, const struct group_ops *ops)
 {
     if (group != NULL && group->ops == ops)
         group_set_type(group, &classic_ops, classic_new_body(group));
+}
+
+void group_notify_watchers(const struct group *group)
+{
+    struct group_watcher *watcher;
+
+    DL_FOREACH (group->groups->watchers, watcher) {
+        if (bytes_equal(watcher->group_id, group->id))
+            watcher->changed(watcher);
+    }
 }
 
 bool groups_admit(struct groups *groups, int64_t wanted, int64_t limit, const char *setting)

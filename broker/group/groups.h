@@ -26,6 +26,7 @@ struct groups {
     int64_t next_limit_warning_ms;
 
     struct skip_report *skip; /* NULL unless time is being skipped. */
+    struct group_watcher *watchers;
     struct handover *handovers;
     struct timer handover_timer;
     struct cluster_listener listener;
@@ -144,6 +145,9 @@ bool groups_admit_metadata(struct groups *groups, int64_t extra_bytes);
 /* Whether `wanted` is within `limit`; if not, logs which setting to raise. */
 bool groups_admit(struct groups *groups, int64_t wanted, int64_t limit, const char *setting);
 
+/* False while the group's partition of __consumer_offsets has too few replicas in sync. */
+bool group_can_write(const struct group *group);
+
 /* Frees the present type's state first; what it has parked gets REBALANCE_IN_PROGRESS. */
 void group_set_type(struct group *group, const struct group_ops *ops, void *body);
 /* If the group has this type, makes it an empty classic one with no record. Accepts NULL. */
@@ -160,3 +164,13 @@ void groups_begin_skip(struct groups *groups, struct skip_report *report);
 void groups_end_skip(struct groups *groups);
 /* How much of the skip in progress is still to come; 0 outside one. */
 int64_t groups_skip_left_ms(const struct groups *groups);
+
+/* Embed it, and keep it in the list groups->watchers. */
+struct group_watcher {
+    struct bytes group_id;
+    /* Its state, members or offsets are changing. Look at them later, not during this call. */
+    void (*changed)(struct group_watcher *watcher);
+    struct group_watcher *prev, *next;
+};
+
+void group_notify_watchers(const struct group *group);

@@ -154,6 +154,7 @@ void member_add(struct group *group, struct member *member, const struct member_
     enlist(member);
     group->groups->member_count++;
     take_handover(member);
+    group_notify_watchers(group);
 }
 
 static bool identity_equal(const struct member_identity *a, const struct member_identity *b)
@@ -183,6 +184,7 @@ void member_remove(struct member *member)
     delist(member);
     identity_free(&member->identity);
     member->group->groups->member_count--;
+    group_notify_watchers(member->group);
 }
 
 void member_heard(struct member *member, struct peer *peer)

@@ -50,6 +50,8 @@ static enum kafka_error store_assignment(struct classic_group *classic,
 {
     int64_t size = 0;
 
+    if (!group_can_write(classic->group))
+        return KAFKA_COORDINATOR_NOT_AVAILABLE;
     clear_assignments(classic);
     FOR_EACH (given, request->assignments)
         size += (int64_t)given->assignment.size;
@@ -117,6 +119,7 @@ enum reply classic_sync(struct group *group, struct exchange *exchange,
         timer_stop(classic->env->clock, &classic->phase_timer);
     if (classic->state == CLASSIC_STABLE) {
         fill_response(member, response);
+        group_notify_watchers(group);
         return REPLY_NOW;
     }
     classic_answer_sync(member, KAFKA_NOT_COORDINATOR);

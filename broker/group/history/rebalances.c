@@ -31,11 +31,23 @@ static struct rebalance *open_rebalance(const struct group *group)
     return latest != NULL && latest->outcome == OUTCOME_OPEN ? latest : NULL;
 }
 
-/* `totals` is the group's own, and then the coordinator's. */
-#define FOR_BOTH_TOTALS(totals, history)                                                           \
-    for (struct rebalance_totals *totals = &(history)->totals; totals != NULL;                     \
-         totals = totals == &(history)->totals ? &(history)->group->groups->rebalance_totals       \
-                                               : NULL)
+static void add_totals(struct rebalance_totals *totals, const struct rebalance_totals *more)
+{
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        totals->by_cause[cause] += more->by_cause[cause];
+    totals->finished += more->finished;
+    totals->interrupted += more->interrupted;
+    totals->duration_ms += more->duration_ms;
+    totals->latest_ms = more->latest_ms;
+}
+
+/* Adds to the group's totals and to the coordinator's. */
+static void count_event(struct history *history, struct rebalance_totals event)
+{
+    event.latest_ms = history->env->clock->now_ms;
+    add_totals(&history->totals, &event);
+    add_totals(&history->group->groups->rebalance_totals, &event);
+}
 
 void history_add_loss(struct history *history, double share, int64_t since_ms)
 {
@@ -139,6 +151,7 @@ static struct rebalance *add_rebalance(struct history *history, int32_t generati
     rebalance->started_ms = history->env->clock->now_ms;
     rebalance->partitions_unknown = history->unknown_holders > 0;
     keep_trigger(history, rebalance, trigger);
+    group_notify_watchers(history->group);
     DL_APPEND(history->rebalances, rebalance);
     if (++history->rebalance_count > history->env->settings->group_history_size)
         forget_oldest(history);
@@ -194,31 +207,25 @@ static void close_rebalance(struct history *history, struct rebalance *rebalance
              BYTES_ARGS(history->group->id), rebalance->generation,
              BYTES_ARGS(buffer_bytes(&text)));
     buffer_free(&text);
-    FOR_BOTH_TOTALS(totals, history)
-    {
-        totals->latest_ms = rebalance->ended_ms;
-        if (outcome == OUTCOME_INTERRUPTED) {
-            totals->interrupted++;
-        } else {
-            totals->finished++;
-            totals->duration_ms += rebalance->ended_ms - rebalance->started_ms;
-        }
-    }
+    if (outcome == OUTCOME_INTERRUPTED)
+        count_event(history, (struct rebalance_totals){.interrupted = 1});
+    else
+        count_event(history,
+                    (struct rebalance_totals){
+                        .finished = 1, .duration_ms = rebalance->ended_ms - rebalance->started_ms});
 }
 
 void history_begin(struct group *group, int32_t generation, const struct trigger *trigger)
 {
     struct history *history = history_of(group);
     struct rebalance *rebalance = open_rebalance(group);
+    struct rebalance_totals event = {0};
 
     if (rebalance != NULL)
         close_rebalance(history, rebalance, OUTCOME_INTERRUPTED);
     rebalance = add_rebalance(history, generation + 1, trigger);
-    FOR_BOTH_TOTALS(totals, history)
-    {
-        totals->by_cause[trigger->cause]++;
-        totals->latest_ms = rebalance->started_ms;
-    }
+    event.by_cause[trigger->cause] = 1;
+    count_event(history, event);
     log_trigger(history, "rebalance started from", generation, rebalance);
     look_for_loop(history, rebalance);
 }
@@ -258,6 +265,7 @@ void history_joined(struct group *group, int32_t generation)
 
     if (rebalance == NULL)
         return;
+    group_notify_watchers(group);
     rebalance->generation = generation;
     rebalance->joined_ms = group->history->env->clock->now_ms;
 }
@@ -280,6 +288,8 @@ void history_end(struct group *group)
     if (rebalance == NULL)
         return;
     int32_t held_count = holdings_settle(history, rebalance);
+    history->expects_second_round = held_count < 0;
+    group_notify_watchers(group);
     trim_changes(history);
     rebalance->member_count = member_count;
     rebalance->partitions_unknown |= history->unknown_holders > 0;

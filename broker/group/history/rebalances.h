@@ -86,6 +86,7 @@ struct history {
     struct held_topic *latest_topic;
     uint32_t stamp;
     uint32_t assignment_stamp; /* 0 except while a leader's assignment comes in. */
+    bool expects_second_round; /* The last assignment took partitions away for someone else. */
     int32_t unknown_holders;
     size_t change_count;
 
@@ -123,6 +124,10 @@ void holdings_free(struct history *history);
 void describe_trigger(struct buffer *text, const struct kept_trigger *trigger);
 /* How it went, in whole sentences. */
 void describe_course(struct buffer *text, const struct rebalance *rebalance);
+/* Its generation, every trigger and its course. */
+void describe_rebalance(struct buffer *text, const struct rebalance *rebalance);
+/* Accepts NULL. */
+void describe_totals(struct buffer *text, const struct history *history);
 /* Such as "12 ms" or "45.0 s". */
 void describe_duration(struct buffer *text, int64_t ms);
 const char *outcome_name(enum outcome outcome);

@@ -75,15 +75,13 @@ static void describe_waiting(struct buffer *text, const struct rebalance *rebala
     buffer_printf(text, ".");
 }
 
-static void describe_cost(struct buffer *text, const struct rebalance *rebalance)
+static void describe_cost(struct buffer *text, bool is_known, int64_t moved, double member_seconds)
 {
-    int32_t moved = rebalance->partitions_moved;
-
-    if (rebalance->partitions_unknown)
-        buffer_printf(text, " Its assignments cannot be read, so the cost is unknown.");
+    if (is_known)
+        buffer_printf(text, " %" PRId64 " %s moved, and %.2f member-seconds were lost.", moved,
+                      moved == 1 ? "partition" : "partitions", member_seconds);
     else
-        buffer_printf(text, " %d %s moved, and %.2f member-seconds were lost.", moved,
-                      moved == 1 ? "partition" : "partitions", rebalance->member_seconds_lost);
+        buffer_printf(text, " The assignments cannot be read, so the cost is unknown.");
 }
 
 void describe_course(struct buffer *text, const struct rebalance *rebalance)
@@ -108,5 +106,61 @@ void describe_course(struct buffer *text, const struct rebalance *rebalance)
         break;
     }
     if (rebalance->outcome == OUTCOME_STABLE || rebalance->member_seconds_lost > 0)
-        describe_cost(text, rebalance);
+        describe_cost(text, !rebalance->partitions_unknown, rebalance->partitions_moved,
+                      rebalance->member_seconds_lost);
+}
+
+static void describe_later_triggers(struct buffer *text, const struct rebalance *rebalance)
+{
+    int32_t kept_count = MIN(rebalance->trigger_count, MOST_TRIGGERS);
+
+    for (int32_t i = 1; i < kept_count; i++) {
+        buffer_printf(text, i == 1 ? ". Meanwhile " : "; ");
+        describe_trigger(text, &rebalance->triggers[i]);
+    }
+    if (rebalance->trigger_count > kept_count)
+        buffer_printf(text, "; and %d more", rebalance->trigger_count - kept_count);
+}
+
+void describe_rebalance(struct buffer *text, const struct rebalance *rebalance)
+{
+    buffer_printf(text, "Generation %d: ", rebalance->generation);
+    describe_trigger(text, &rebalance->triggers[0]);
+    describe_later_triggers(text, rebalance);
+    buffer_printf(text, ". ");
+    describe_course(text, rebalance);
+}
+
+static void describe_causes(struct buffer *text, const struct rebalance_totals *totals)
+{
+    const char *separator = " (";
+
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (totals->by_cause[cause] == 0)
+            continue;
+        buffer_printf(text, "%s%" PRId64 " by %s", separator, totals->by_cause[cause],
+                      rebalance_cause_name(cause));
+        separator = ", ";
+    }
+    buffer_printf(text, ")");
+}
+
+void describe_totals(struct buffer *text, const struct history *history)
+{
+    int64_t count = 0;
+
+    for (int cause = 0; history != NULL && cause < CAUSE_COUNT; cause++)
+        count += history->totals.by_cause[cause];
+    if (count == 0) {
+        buffer_printf(text, "It has not rebalanced since muster started.");
+        return;
+    }
+    const struct rebalance_totals *totals = &history->totals;
+    buffer_printf(text, "In all, %" PRId64 " %s", count, count == 1 ? "rebalance" : "rebalances");
+    describe_causes(text, totals);
+    buffer_printf(text, " took ");
+    describe_duration(text, totals->duration_ms);
+    buffer_printf(text, ".");
+    describe_cost(text, !history_latest(history)->partitions_unknown, totals->partitions_moved,
+                  totals->member_seconds_lost);
 }

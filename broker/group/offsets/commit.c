@@ -117,6 +117,8 @@ static enum kafka_error try_commit(struct groups *groups, const struct commit *c
         error = check_partitions(member, commit);
     if (error != KAFKA_NONE)
         return error;
+    if (!group_can_write(group))
+        return KAFKA_COORDINATOR_NOT_AVAILABLE;
 
     for (size_t i = 0; i < commit->count; i++) {
         const struct offset_to_commit *offset = &commit->offsets[i];

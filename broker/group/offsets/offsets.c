@@ -143,6 +143,7 @@ static void apply_offset(void *owner, const void *raw_key, const void *value)
     struct topic_offsets *topic = require_topic(owner, key->group, key->topic);
 
     set_offset(owner, &topic->committed, key->partition, value);
+    group_notify_watchers(topic->group);
     free_topic_if_unused(owner, topic);
 }
 

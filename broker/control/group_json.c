@@ -1,0 +1,201 @@
+#include "broker/control/group_json.h"
+
+#include "broker/group/history/present.h"
+#include "broker/group/lag.h"
+#include "protocol/codec/json.h"
+#include "protocol/support/nearest.h"
+
+enum {
+    CLOSE_ENOUGH_EDITS = 2
+};
+
+struct group *find_group_or_refuse(struct control_call *call)
+{
+    struct group *group = groups_find(call->broker->groups, call->parts[0]);
+    struct nearest nearest = {call->parts[0]};
+
+    if (group != NULL)
+        return group;
+    FOR_EACH_GROUP (each, call->broker->groups)
+        nearest_offer(&nearest, each->id.data);
+    if (nearest.name != NULL && nearest.distance <= CLOSE_ENOUGH_EDITS)
+        control_refuse(call, STATUS_NOT_FOUND, "there is no group \"%.*s\"; did you mean \"%s\"?",
+                       BYTES_ARGS(call->parts[0]), nearest.name);
+    else
+        control_refuse(call, STATUS_NOT_FOUND, "there is no group \"%.*s\"",
+                       BYTES_ARGS(call->parts[0]));
+    return NULL;
+}
+
+json_t *sentence_to_json(struct buffer *text)
+{
+    struct buffer printable = {0};
+
+    buffer_append_printable(&printable, buffer_bytes(text));
+    json_t *sentence = bytes_to_json(buffer_bytes(&printable));
+    buffer_free(&printable);
+    buffer_free(text);
+    return sentence;
+}
+
+void add_partition_to_json(json_t *topics, struct bytes topic, int32_t index)
+{
+    json_t *indexes = json_object_get(topics, topic.data);
+
+    if (indexes == NULL)
+        json_object_set_new(topics, topic.data, indexes = json_array());
+    json_array_append_new(indexes, json_integer(index));
+}
+
+json_t *identity_to_json(const struct member_identity *identity)
+{
+    return json_pack("{so so so}", "member_id", bytes_to_json(identity->id), "instance_id",
+                     bytes_to_json(identity->instance_id), "client",
+                     bytes_to_json(identity->client_id));
+}
+
+static json_t *assigned_count_to_json(const struct group *group)
+{
+    size_t count = 0;
+
+    if (group->history != NULL && group->history->unknown_holders > 0)
+        return json_null();
+    FOR_EACH_MEMBER (member, group)
+        count += history_held_count(member);
+    return json_integer((json_int_t)count);
+}
+
+json_t *group_to_summary_json(const struct group *group)
+{
+    const struct group_summary summary = group_summarize(group);
+    const struct rebalance_totals totals = history_totals(group);
+
+    return json_pack("{so ss ss so so si si so sI sI}", "group", bytes_to_json(group->id), "type",
+                     group->ops->type, "state", summary.state, "protocol_type",
+                     bytes_to_json(summary.protocol_type), "protocol",
+                     bytes_to_json(summary.protocol), "generation", summary.generation, "members",
+                     group_member_count(group), "assigned_partitions", assigned_count_to_json(group),
+                     "lag", (json_int_t)group_lag(group), "rebalances",
+                     (json_int_t)(totals.finished + totals.interrupted));
+}
+
+static json_t *assignment_to_json(const struct member_lane *lane)
+{
+    if (lane != NULL && lane->holds_unknown)
+        return json_null();
+    json_t *topics = json_object();
+    for (uint32_t i = 0; lane != NULL && i < lane->held_count; i++)
+        add_partition_to_json(topics, lane->held[i].topic->name, lane->held[i].index);
+    return topics;
+}
+
+static enum activity present_activity(const struct member_lane *lane)
+{
+    if (lane == NULL)
+        return ACTIVITY_WAITING;
+    return lane_silent_since_ms(lane) != 0 ? ACTIVITY_SILENT
+                                           : lane->periods[lane->period_count - 1].activity;
+}
+
+static json_t *member_to_json(const struct member *member, bool is_leader)
+{
+    json_t *json = identity_to_json(&member->identity);
+
+    json_object_update_new(
+        json, json_pack("{so sb sb ss so}", "host", bytes_to_json(member->identity.client_host),
+                        "leader", is_leader, "connected", peer_is_present(member->peer), "activity",
+                        activity_name(present_activity(member->lane)), "assignment",
+                        assignment_to_json(member->lane)));
+    return json;
+}
+
+static json_t *offsets_to_json(const struct group *group, struct arena *arena)
+{
+    struct group_partition_array partitions = group_partitions(group, arena);
+    json_t *list = json_array();
+
+    FOR_EACH (each, partitions) {
+        const struct member_identity holder =
+            each->holder != NULL ? each->holder->identity : (struct member_identity){0};
+        json_array_append_new(
+            list, json_pack("{so si so sI sI so so}", "topic",
+                            bytes_to_json(each->partition->topic->name), "partition",
+                            each->partition->index, "committed",
+                            each->committed != -1 ? json_integer(each->committed) : json_null(),
+                            "end_offset", (json_int_t)each->end_offset, "lag", (json_int_t)each->lag,
+                            "member_id", bytes_to_json(holder.id), "client",
+                            bytes_to_json(holder.client_id)));
+    }
+    return list;
+}
+
+static json_t *expectations_to_json(const struct group *group, struct arena *arena)
+{
+    struct expectation_array expectations = group_expectations(group, arena);
+    json_t *list = json_array();
+
+    FOR_EACH (each, expectations) {
+        json_t *json = identity_to_json(&each->member->identity);
+        json_object_update_new(json, json_pack("{ss ss sI}", "action", each->action, "deadline",
+                                               each->deadline, "deadline_in_ms",
+                                               (json_int_t)each->deadline_in_ms));
+        json_array_append_new(list, json);
+    }
+    return list;
+}
+
+json_t *group_to_json(const struct group *group)
+{
+    const struct member *leader = group_summarize(group).leader;
+    json_t *json = group_to_summary_json(group);
+    json_t *members = json_array();
+    struct buffer status = {0};
+    struct arena arena = {0};
+
+    FOR_EACH_MEMBER (member, group)
+        json_array_append_new(members, member_to_json(member, member == leader));
+    describe_present(&status, group);
+    json_object_update_new(json, json_pack("{so so so so sI}", "members", members, "offsets",
+                                           offsets_to_json(group, &arena), "waiting_for",
+                                           expectations_to_json(group, &arena), "status",
+                                           sentence_to_json(&status), "now_ms",
+                                           (json_int_t)group->groups->env->clock->now_ms));
+    arena_free(&arena);
+    return json;
+}
+
+static void add_period(json_t *periods, enum activity activity, int64_t from_ms)
+{
+    json_array_append_new(periods, json_pack("{ss sI}", "activity", activity_name(activity),
+                                             "from_ms", (json_int_t)from_ms));
+}
+
+static json_t *lane_to_json(const struct member_lane *lane)
+{
+    const struct period *last = &lane->periods[lane->period_count - 1];
+    json_t *json = identity_to_json(lane_identity(lane));
+    json_t *periods = json_array();
+
+    for (const struct period *each = lane->periods; each <= last; each++)
+        add_period(periods, each->activity, each->from_ms);
+    if (present_activity(lane) != last->activity)
+        add_period(periods, ACTIVITY_SILENT, MAX(lane_silent_since_ms(lane), (int64_t)last->from_ms));
+    json_object_set_new(json, "left_ms", lane->left_ms ? json_integer(lane->left_ms) : json_null());
+    json_object_set_new(json, "periods", periods);
+    return json;
+}
+
+json_t *timeline_to_json(const struct group *group)
+{
+    const struct member_lane *lane;
+    json_t *lanes = json_array();
+
+    DL_FOREACH (group->history != NULL ? group->history->departed : NULL, lane)
+        json_array_append_new(lanes, lane_to_json(lane));
+    FOR_EACH_MEMBER (member, group) {
+        if (member->lane != NULL)
+            json_array_append_new(lanes, lane_to_json(member->lane));
+    }
+    return json_pack("{sI so}", "now_ms", (json_int_t)group->groups->env->clock->now_ms, "lanes",
+                     lanes);
+}

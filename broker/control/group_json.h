@@ -1,0 +1,21 @@
+/* Groups and their history as the control API shows them. docs/rebalances.md lists the fields. */
+#pragma once
+
+#include "broker/control/route.h"
+#include "broker/group/history/rebalances.h"
+
+/* The group that the path names. Refuses the call and gives NULL if there is none. */
+struct group *find_group_or_refuse(struct control_call *call);
+
+json_t *group_to_summary_json(const struct group *group);
+json_t *group_to_json(const struct group *group);
+json_t *timeline_to_json(const struct group *group);
+json_t *rebalances_to_json(const struct group *group);
+json_t *explanation_to_json(const struct group *group);
+
+/* Frees `text`, which may hold any bytes. */
+json_t *sentence_to_json(struct buffer *text);
+/* Adds to an object of the form {"topic": [0, 1]}. */
+void add_partition_to_json(json_t *topics, struct bytes topic, int32_t index);
+/* An object with member_id, instance_id and client. */
+json_t *identity_to_json(const struct member_identity *identity);
