@@ -7,6 +7,7 @@ import pytest
 
 from harness import BrokerUnderTest, Program
 from harness.ports import reserved_ports
+from harness.wire import Connection
 from pytest_muster.plugin import BROKERS
 
 
@@ -55,3 +56,9 @@ def spawn(cleanup):
         return program
 
     return start
+
+
+@pytest.fixture
+def connect(cleanup):
+    """connect(address, client) opens a bare Connection."""
+    return lambda *arguments: cleanup.enter_context(Connection(*arguments))

@@ -52,7 +52,11 @@ class Story:
     def committed(self):
         return sum(max(offset, 0) for offset in self.observer.committed(self.group).values())
 
+    def violations(self):
+        return [found for found in self.broker.findings() if found["severity"] == "violation"]
+
     def restart_broker(self):
+        assert self.violations() == []
         self.broker.restart()
         self.observer = Observer(self.broker.bootstrap)
 
@@ -60,9 +64,12 @@ class Story:
         for _ in range(3):
             self.join()
         shares = self.settle(members=3)
+        # @platformatic/kafka still delivers a fetch that it began under its earlier assignment.
+        self.consume(self.produce())
+
         batch = self.produce()
-        assert sorted(self.consume(batch)) == sorted(batch)
-        read = [{record.partition for record in records(each)} for each in self.consumers]
+        assert sorted(value for value in self.consume(batch) if value in batch) == sorted(batch)
+        read = [{r.partition for r in records(each) if r.value in batch} for each in self.consumers]
         assert sorted(map(sorted, read)) == sorted(map(sorted, shares))
 
     def one_crashes_and_the_others_take_over(self):
@@ -113,3 +120,4 @@ def test_story(name, start_broker, spawn):
     if name != "kcat":  # It has no admin client.
         story.its_admin_client_sees_the_group()
     story.a_new_consumer_resumes_where_they_left()
+    assert story.violations() == []

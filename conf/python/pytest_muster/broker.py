@@ -146,6 +146,12 @@ class Broker:
     def expire_member(self, group: str, member_id: str) -> Any:
         return self.call("POST", _path("groups", group, "members", member_id, "expire"))
 
+    def transactions(self) -> Any:
+        return self.call("GET", _path("transactions"))
+
+    def expire_transaction(self, transactional_id: str) -> Any:
+        return self.call("POST", _path("transactions", transactional_id, "expire"))
+
     def advance(self, ms: int, *, retention: bool = False) -> Any:
         return self.call("POST", _path("clock", "advance"), {"ms": ms, "retention": retention})
 
@@ -161,6 +167,9 @@ class Broker:
     def node(self, node_id: int, action: str, **body: object) -> Any:
         """The action is stop, crash, start, lag or catch-up."""
         return self.call("POST", _path("nodes", node_id, action), body or None)
+
+    def advertise(self, **address: object) -> Any:
+        return self.call("POST", _path("advertised"), address)
 
     def reset(self) -> Any:
         return self.call("POST", _path("reset"))

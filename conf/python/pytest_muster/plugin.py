@@ -26,7 +26,7 @@ def muster(request: pytest.FixtureRequest) -> Iterator[Broker]:
 
 def _explanations(broker: Broker) -> str:
     try:
-        return "\n".join(broker.explain(group["id"]) for group in broker.groups())
+        return "\n".join(broker.explain(group["group"]) for group in broker.groups())
     except (OSError, ValueError, MusterError) as problem:
         return f"The broker does not answer: {problem}"
 

@@ -27,7 +27,8 @@ async function produce() {
 
 async function consume() {
   const consumer = kafka.consumer({ groupId: group });
-  process.on("SIGTERM", () => consumer.disconnect());
+  // After a broker restart, KafkaJS leaves a socket open that would keep the process alive.
+  process.on("SIGTERM", () => consumer.disconnect().then(() => process.exit()));
   await consumer.connect();
   await consumer.subscribe({ topics: [topic], fromBeginning: true });
   await consumer.run({

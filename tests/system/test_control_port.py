@@ -1,0 +1,73 @@
+"""Who may use the control port, and what a bad call gets."""
+
+import json
+from contextlib import closing
+from http.client import HTTPConnection
+
+import pytest
+
+from harness import run_muster
+
+
+def ask(broker, method, path, body=None, **headers):
+    with closing(HTTPConnection(broker.control.removeprefix("http://"), timeout=60)) as connection:
+        connection.request(method, path, body, headers)
+        reply = connection.getresponse()
+        return reply.status, json.load(reply)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "example.com"},
+        {"Host": "127.0.0.1.example.com"},
+        {"Origin": "http://example.com"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+    ],
+)
+def test_foreign_pages_are_refused(headers, start_broker):
+    broker = start_broker()
+    assert ask(broker, "POST", "/v1/faults", '{"delay_ms": 1}', **headers)[0] == 403
+    assert ask(broker, "GET", "/v1/faults", Origin=broker.control) == (200, [])
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status", "reason"),
+    [
+        ("GET", "/v1/fualts", None, 404, "/v1/faults"),
+        ("GET", "/v1/reset", None, 405, "POST"),
+        ("POST", "/v1/clock/advance", "{ms: 1}", 400, "not JSON"),
+        ("POST", "/v1/clock/advance", "[1]", 400, "object"),
+        ("POST", "/v1/clock/advance", '{"ms": 1, "retension": true}', 400, "retention"),
+        ("POST", "/v1/clock/advance", '{"ms": 9223372036854775807}', 400, "ms"),
+        ("POST", "/v1/clock/advance", " " * 70_000, 413, "control.max.body.bytes"),
+        ("DELETE", "/v1/faults/9", None, 404, "no fault rule"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_call_gets_a_reason_in_json(method, path, body, status, reason, start_broker):
+    answered, reply = ask(start_broker(), method, path, body)
+    assert answered == status
+    assert reason in reply["error"]
+
+
+@pytest.mark.parametrize("options", [["--set", "control.token=sesame"], ["--user", "app:secret"]])
+def test_a_token_guards_all_but_health(options, start_broker):
+    broker = start_broker(*options)
+    token = broker.ready["token"]
+    assert ask(broker, "GET", "/health")[0] == 200
+    for path in "/v1/faults", "/v1/requests":
+        assert ask(broker, "GET", path)[0] == 401
+        assert ask(broker, "GET", path, Authorization=f"Bearer {token[:-1]}")[0] == 401
+    assert broker.faults() == []
+    assert run_muster("clock", "--control", broker.control, "--token", token).returncode == 0
+    assert "MUSTER_TOKEN" in run_muster("clock", "--control", broker.control).stderr
+
+
+def test_the_option_comes_before_the_variable(start_broker, free_ports):
+    nobody = {"MUSTER_CONTROL": f"http://127.0.0.1:{free_ports[0]}"}
+    assert run_muster("clock", "--control", start_broker().control, env=nobody).returncode == 0
+    unanswered = run_muster("clock", env=nobody)
+    assert unanswered.returncode == 1
+    assert f"nothing answers at {nobody['MUSTER_CONTROL']}" in unanswered.stderr
