@@ -2,7 +2,7 @@
 FULL_TESTS += test-clients
 LINTERS += lint-clients
 
-.PHONY: test-clients test-clients-quick lint-clients format-clients
+.PHONY: test-clients test-clients-quick bench-fast lint-clients format-clients
 
 test-clients: $(MUSTER) python-environment
 	@conf/install-packages test clients
@@ -11,6 +11,10 @@ test-clients: $(MUSTER) python-environment
 test-clients-quick: $(MUSTER) python-environment
 	@conf/install-packages test
 	@$(PYTEST) -n 6 --dist worksteal -m 'not full' tests/clients
+
+bench-fast: $(MUSTER) python-environment
+	@conf/install-packages test clients
+	@$(PYTHON) tests/bench/fast.py $(ARGS)
 
 lint-clients: python-environment
 	@conf/install-packages clients

@@ -1,0 +1,115 @@
+"""What --fast does to each real client: `make bench-fast ARGS='--rounds 5 java sarama'`.
+
+join          from a second consumer's arrival in the group until both have partitions, once the
+              first has heartbeated twice
+back to back  the same, with the second started as soon as the first has its partitions
+delivery      the slowest of a round's records, from producer to consumer's output
+close         from SIGTERM until a consumer has exited
+"""
+
+import argparse
+import random
+import statistics
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+from confluent_kafka import Producer
+
+from harness import Program, wait_until
+from harness.observer import Observer
+from harness.workers import CLIENTS
+from pytest_muster import Broker
+
+PARTITIONS = 4
+HEARTBEAT_SECONDS = 3  # Every client's default.
+RECORDS = 20
+COLUMNS = ["join", "back to back", "delivery", "close"]
+
+
+def ms_until(condition: Callable[[], object]) -> float:
+    started = time.monotonic()
+    wait_until(condition, "a consumer", longest_pause=0.004)
+    return (time.monotonic() - started) * 1000
+
+
+class Round:
+    def __init__(self, name: str, options: list[str], cleanup: ExitStack) -> None:
+        self.client, self.cleanup = CLIENTS[name], cleanup
+        self.broker = cleanup.enter_context(Broker("--topic", f"orders:{PARTITIONS}", *options))
+        self.observer = Observer(self.broker.bootstrap)
+
+    def start(self, group: str) -> Program:
+        consumer = Program(self.client.consumer(self.broker.bootstrap, "orders", group))
+        self.cleanup.callback(consumer.kill)
+        return consumer
+
+    def start_alone(self, group: str) -> Program:
+        consumer = self.start(group)
+        self.observer.wait_until_shared(group, 1, PARTITIONS)
+        return consumer
+
+    def join_ms(self, group: str) -> float:
+        self.start(group)
+        ms_until(lambda: len(self.observer.describe(group).members) == 2)
+        return ms_until(lambda: sum(map(bool, self.observer.shares(group))) == 2)
+
+    def slowest_delivery_ms(self, consumer: Program) -> float:
+        """Takes over two heartbeat intervals, and ends at a random point of one."""
+        producer = Producer({"bootstrap.servers": self.broker.bootstrap, "linger.ms": 0})
+
+        def deliver() -> float:
+            seen = len(consumer.lines)
+            producer.produce("orders", b"order")
+            return ms_until(lambda: len(consumer.lines) > seen)
+
+        deliver()
+        pause = random.uniform(2, 3) * HEARTBEAT_SECONDS / RECORDS
+        times = []
+        for _ in range(RECORDS):
+            time.sleep(pause)
+            times.append(deliver())
+        return max(times)
+
+    def measure(self) -> list[float]:
+        first = self.start_alone("settled")
+        delivery = self.slowest_delivery_ms(first)
+        join = self.join_ms("settled")
+        self.start_alone("hurried")
+        back_to_back = self.join_ms("hurried")
+        time.sleep(random.uniform(2, 3) * HEARTBEAT_SECONDS)
+        first.process.terminate()
+        return [join, back_to_back, delivery, ms_until(lambda: first.process.poll() is not None)]
+
+
+def medians(name: str, options: list[str], rounds: int) -> list[float]:
+    results = []
+    for _ in range(rounds):
+        with ExitStack() as cleanup:
+            results.append(Round(name, options, cleanup).measure())
+    return [statistics.median(column) for column in zip(*results, strict=True)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("clients", nargs="*", default=list(CLIENTS))
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--set", action="append", default=[], help="for the --fast broker")
+    arguments = parser.parse_args()
+    fast = ["--fast", *(word for setting in arguments.set for word in ("--set", setting))]
+
+    print("Median milliseconds, without and with --fast:")
+    print("| client |", " | ".join(COLUMNS), "|")
+    with ThreadPoolExecutor(4) as pool:  # A round is nearly all waiting.
+        jobs = {
+            name: [pool.submit(medians, name, options, arguments.rounds) for options in ([], fast)]
+            for name in arguments.clients
+        }
+        for name, (plain, hurried) in jobs.items():
+            pairs = zip(plain.result(), hurried.result(), strict=True)
+            print(f"| {name} |", *(f"{a:.0f} → {b:.0f} |" for a, b in pairs), flush=True)
+
+
+if __name__ == "__main__":
+    main()
