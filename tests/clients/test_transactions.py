@@ -27,7 +27,9 @@ def feed(broker, values):
 
 
 def output(broker, isolation="read_committed"):
-    return sorted(int(message.value()) for message in read_topic(broker.bootstrap, "out", isolation))
+    return sorted(
+        int(message.value()) for message in read_topic(broker.bootstrap, "out", isolation)
+    )
 
 
 def open_transaction(broker, name="left-open"):

@@ -8,4 +8,5 @@ test-system-quick: $(MUSTER) python-environment
 	@$(PYTEST) -n 3 -m 'not full' tests/system
 
 test-system-full: $(MUSTER) python-environment
+	@conf/install-packages git iproute2 man-db
 	@$(PYTEST) -n 2 -m full tests/system

@@ -1,0 +1,38 @@
+# make install, make uninstall, make static and make dist. docs/install.md describes them.
+PREFIX ?= /usr/local
+VERSION = $(shell sed -n 's/.*define MUSTER_VERSION "\(.*\)"/\1/p' broker/version.h)
+MACHINE = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+STATIC := $(BUILD)/static/muster
+DIST := $(BUILD)/dist
+DISTRIBUTED = $(wildcard .ci .clang-* .gitignore *.md LICENSE Makefile \
+                         pyproject.toml broker conf docs protocol storage tests)
+
+.PHONY: install uninstall static dist
+
+install: $(MUSTER)
+	install -d '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/share/man/man1' \
+	    '$(DESTDIR)$(PREFIX)/share/doc/muster'
+	install -m 755 $(MUSTER) '$(DESTDIR)$(PREFIX)/bin/muster'
+	install -m 644 conf/muster.1 '$(DESTDIR)$(PREFIX)/share/man/man1'
+	install -m 644 LICENSE conf/muster.properties docs/*.md '$(DESTDIR)$(PREFIX)/share/doc/muster'
+
+uninstall:
+	rm -f '$(DESTDIR)$(PREFIX)/bin/muster' '$(DESTDIR)$(PREFIX)/share/man/man1/muster.1'
+	rm -rf '$(DESTDIR)$(PREFIX)/share/doc/muster'
+
+static: $(STATIC)
+
+$(STATIC): LIBC_LINKAGE := -Bstatic
+$(STATIC): $(call objects,broker/main.c) $(LIBRARY)
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	@$(LINK) -static -s -o $@ $^ $(LIBRARIES)
+
+dist: $(STATIC)
+	@rm -rf $(DIST)
+	@mkdir -p $(DIST)
+	@cp $(STATIC) $(DIST)/muster-$(VERSION)-linux-$(MACHINE)
+	@tar --create --gzip --file $(DIST)/muster-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
+	    --exclude=__pycache__ --exclude=node_modules --transform 's,^,muster-$(VERSION)/,' \
+	    $(DISTRIBUTED)
+	@ls $(DIST)/*

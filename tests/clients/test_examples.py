@@ -1,0 +1,31 @@
+"""Runs the examples that docs/install.md offers for copying."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from harness import run
+from harness.toolchains import BUILD_SECONDS, CLIENTS, QUICK_JVM, java_classes, node
+from pytest_muster.broker import find_binary
+
+pytestmark = pytest.mark.full
+
+ON_PATH = {"PATH": f"{Path(find_binary()).parent}{os.pathsep}{os.environ['PATH']}"}
+
+
+def test_junit_with_spring_kafka():
+    classes = java_classes(CLIENTS / "java/ExampleTest.java")
+    launcher = ["org.junit.platform.console.ConsoleLauncher", "execute", "-c", "ExampleTest"]
+    report = run(["java", *QUICK_JVM, "-cp", classes, *launcher], env=ON_PATH).stdout
+    assert " 1 tests successful" in report
+
+
+def test_go_testing():
+    command = ["go", "test", "-v", "-count=1", "-timeout=90s", "./example"]
+    report = run(command, cwd=CLIENTS / "go", env=ON_PATH, timeout=BUILD_SECONDS).stdout
+    assert "--- PASS" in report
+
+
+def test_node_test():
+    assert " pass 1" in run(node("example.test"), env=ON_PATH).stdout
