@@ -43,7 +43,6 @@ static bool load_state(struct broker *broker, struct uuid cluster_id, struct pro
     env->store = store_new(broker->data_dir != NULL ? data_dir_journal(broker->data_dir) : NULL);
     env->configs = configs_new(broker->host.settings, env->store);
     env->settings = configs_settings(env->configs);
-    env->findings = findings_new(env->clock);
     broker->time_skips = time_skips_new(env);
     broker->cluster = cluster_new(env, broker->data_dir, broker->host.executor);
     broker->cluster->id = cluster_id;
@@ -74,7 +73,6 @@ static void unload_state(struct broker *broker)
     groups_free(broker->groups);
     cluster_free(broker->cluster);
     time_skips_free(broker->time_skips);
-    findings_free(broker->env.findings);
     configs_free(broker->env.configs);
     broker->env.settings = broker->host.settings;
     store_free(broker->env.store);
@@ -90,6 +88,7 @@ struct broker *broker_open(const struct broker_host *host, struct problem *probl
                                .clock = host->clock,
                                .logger = host->logger,
                                .random = host->random};
+    broker->env.findings = findings_new(host->clock);
     broker->apis = api_table_new();
     broker->faults = xcalloc(1, sizeof *broker->faults);
     broker->request_log = xcalloc(1, sizeof *broker->request_log);
@@ -137,6 +136,11 @@ bool broker_reset(struct broker *broker, struct problem *problem)
     sessions_drop(broker->sessions, EVERY_NODE);
     sessions_resume(broker->sessions);
     unload_state(broker);
+    /* The verdict on a strict run covers all of it. */
+    if (!broker->env.settings->strict) {
+        findings_free(broker->env.findings);
+        broker->env.findings = findings_new(broker->env.clock);
+    }
     for (size_t i = 0; i < broker->apis->count; i++)
         broker->apis->rows[i].counts = (struct api_counts){0};
     return (broker->data_dir == NULL || data_dir_empty(broker->data_dir, problem)) &&
@@ -148,6 +152,7 @@ void broker_close(struct broker *broker)
     unload_state(broker);
     sessions_free(broker->sessions);
     data_dir_close(broker->data_dir);
+    findings_free(broker->env.findings);
     free(broker->request_log);
     free(broker->faults);
     free(broker->apis);

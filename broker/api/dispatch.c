@@ -85,6 +85,8 @@ static void finish(struct pending *pending)
     const struct api *api = pending->served->api;
 
     pending->finished = true;
+    if (pending->served->is_about_groups)
+        api_count_error(pending->served, call->exchange.response);
     if ((api->flags & API_SKIPS_JOURNAL) == 0)
         call->journal_position = store_position(call->broker->env.store);
 
@@ -307,7 +309,8 @@ bool dispatch_request(struct session *session, struct bytes frame)
     struct decoder decoder = {.input = frame};
     struct request_header header;
 
-    if (session->peer->silenced || (session_must_log_in(session) && gate_intercepts(session, frame)))
+    if (session->peer->silenced ||
+        (session_must_log_in(session) && gate_intercepts(session, frame)))
         return true;
     if (!frame_decode_request_header(&decoder, &header)) {
         session_end(session, SESSION_CLOSING, "a request is malformed: %s", decoder.fault);

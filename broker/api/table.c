@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "broker/api/handlers.h"
+#include "protocol/codec/subjects.h"
 #include "protocol/support/nearest.h"
 
 enum {
@@ -40,7 +41,10 @@ struct api_table *api_table_new(void)
 
     table->count = COUNT_OF(apis);
     for (size_t i = 0; i < table->count; i++)
-        table->rows[i] = (struct served_api){.api = &apis[i], .versions = apis[i].spec->versions};
+        table->rows[i] = (struct served_api){
+            .api = &apis[i],
+            .versions = apis[i].spec->versions,
+            .is_about_groups = schema_has_role(apis[i].spec->request, ROLE_GROUP)};
     qsort(table->rows, table->count, sizeof *table->rows, compare_keys);
     for (size_t i = 0; i < table->count; i++)
         table->by_key[table->rows[i].api->spec->key] = &table->rows[i];
@@ -92,6 +96,19 @@ struct versions api_advertised_versions(const struct served_api *served)
     /* Older librdkafka compresses only if it sees Produce v0, so Kafka lists what it refuses. */
     bool lists_from_zero = served->api->spec->key == PRODUCE_KEY;
     return (struct versions){lists_from_zero ? 0 : served->versions.first, served->versions.last};
+}
+
+void api_count_error(struct served_api *served, const void *response)
+{
+    enum kafka_error error = message_first_error(served->api->spec->response, response);
+
+    for (int i = 0; error != KAFKA_NONE && i < MOST_COUNTED_ERRORS; i++) {
+        if (served->counts.errors[i].replies == 0 || served->counts.errors[i].code == error) {
+            served->counts.errors[i].code = (int16_t)error;
+            served->counts.errors[i].replies++;
+            return;
+        }
+    }
 }
 
 void api_count_request(struct served_api *served, int64_t latency_us)

@@ -5,7 +5,8 @@
 
 enum {
     API_KEY_LIMIT = 96,
-    LATENCY_BUCKET_COUNT = 12
+    LATENCY_BUCKET_COUNT = 12,
+    MOST_COUNTED_ERRORS = 16
 };
 
 /* One row of an apis.def. */
@@ -22,11 +23,17 @@ struct api_counts {
     uint64_t total_latency_us;
     /* Bucket i counts latencies up to latency_bucket_limit_us(i); the last has no limit. */
     uint64_t latency_buckets[LATENCY_BUCKET_COUNT];
+    /* Replies by their first error, for APIs about groups. The used ones come first. */
+    struct {
+        int16_t code;
+        uint64_t replies;
+    } errors[MOST_COUNTED_ERRORS];
 };
 
 struct served_api {
     const struct api *api;
     struct versions versions; /* Lowered by --max-version; empty if hidden. */
+    bool is_about_groups;
     struct api_counts counts;
 };
 
@@ -61,4 +68,5 @@ static inline int64_t latency_bucket_limit_us(int bucket)
     return (int64_t)16 << (2 * bucket);
 }
 
+void api_count_error(struct served_api *served, const void *response);
 void api_count_request(struct served_api *served, int64_t latency_us);

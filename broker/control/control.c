@@ -155,10 +155,11 @@ static void on_first_connection(struct port *port, int socket)
 
 static bool needs_token(const struct control *control)
 {
+    const struct guards *guards = &control->server->connections.guards;
     bool needs = !port_is_loopback_only(&control->port);
 
-    FOR_EACH (listener, control->server->ports.listeners)
-        needs |= listener->security != 0;
+    for (int32_t i = 0; i < guards->listeners.count; i++)
+        needs |= guards->items[i].authenticates;
     return needs;
 }
 

@@ -33,6 +33,7 @@ enum field_role {
     ROLE_TOPIC, /* A name or an id. */
     ROLE_PARTITION,
     ROLE_SECRET,
+    ROLE_ERROR, /* Implied by a name that ends in error_code. */
 };
 
 /* Empty when first > last. */

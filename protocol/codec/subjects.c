@@ -75,6 +75,23 @@ void message_list_groups(const struct schema *schema, int version, const void *m
     }
 }
 
+enum kafka_error message_first_error(const struct schema *schema, const void *message)
+{
+    enum kafka_error error = KAFKA_NONE;
+    const struct field *end = schema->fields + schema->field_count;
+
+    for (const struct field *field = schema->fields; field < end && error == KAFKA_NONE; field++) {
+        if (field->role == ROLE_ERROR)
+            error = *(const int16_t *)((const char *)message + field->offset);
+        if (field->type != FIELD_STRUCT)
+            continue;
+        struct any_array values = field_values(field, message);
+        for (int32_t i = 0; i < values.count && error == KAFKA_NONE; i++)
+            error = message_first_error(field->schema, field_value_at(field, values, i));
+    }
+    return error;
+}
+
 bool schema_has_role(const struct schema *schema, enum field_role role)
 {
     for (int i = 0; i < schema->field_count; i++) {

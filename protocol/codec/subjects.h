@@ -1,7 +1,8 @@
-/* Which groups, topics and partitions a request is about, by the roles of its fields. */
+/* What a message is about, by the roles of its fields: groups, topics, partitions and errors. */
 #pragma once
 
 #include "protocol/codec/schema.h"
+#include "protocol/errors.h"
 
 enum {
     ANY_PARTITION = -1
@@ -22,6 +23,9 @@ bool message_mentions(const struct schema *schema, int version, const void *mess
 /* Adds each group that the message names. The names borrow from it. */
 void message_list_groups(const struct schema *schema, int version, const void *message,
                          struct arena *arena, struct bytes_array *groups);
+
+/* The first error code in a response that is not NONE, or NONE. */
+enum kafka_error message_first_error(const struct schema *schema, const void *message);
 
 /* Whether any version of the message has a field with the role. */
 bool schema_has_role(const struct schema *schema, enum field_role role);

@@ -185,6 +185,8 @@ static void parse_field(struct parser *parser)
         field->default_text = take(parser);
     if (accept(parser, "is"))
         field->role = take(parser);
+    else if (strstr(field->name, "error_code") != NULL)
+        field->role = "error";
 }
 
 static void parse_line(struct parser *parser, char *line)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "broker/cli/command.h"
+#include "broker/cli/group_print.h"
 #include "broker/cli/launch.h"
 #include "broker/cli/print.h"
 #include "broker/net/system.h"
@@ -70,6 +71,8 @@ static bool start_command(const struct launch *launch, struct inheritance *befor
     setenv("MUSTER_CONTROL", launch->control_url, 1);
     if (launch->control.token != NULL)
         setenv("MUSTER_TOKEN", launch->control.token, 1);
+    if (launch->server.connections.guards.certificate_path != NULL)
+        setenv("MUSTER_CERTIFICATE", launch->server.connections.guards.certificate_path, 1);
 
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before->mask);
@@ -122,6 +125,9 @@ static int run(int argc, char **argv)
             server_run(&launch.server);
         uv_close((uv_handle_t *)&watch.handle, NULL);
         status = watch.status;
+        if (launch.options.settings.strict &&
+            !print_strict_verdict(launch.server.broker->env.findings) && status == EXIT_SUCCESS)
+            status = EXIT_FAILURE;
     }
     launch_end(&launch);
     return status;

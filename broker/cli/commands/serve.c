@@ -13,8 +13,9 @@ static void on_stop_signal(uv_signal_t *handle, int number)
 static void print_ready_line(const struct launch *launch)
 {
     json_t *line =
-        json_pack("{ss ss si ss*}", "bootstrap", launch->bootstrap, "control", launch->control_url,
-                  "pid", (int)getpid(), "token", launch->control.token);
+        json_pack("{ss ss si ss* ss*}", "bootstrap", launch->bootstrap, "control",
+                  launch->control_url, "pid", (int)getpid(), "token", launch->control.token,
+                  "certificate", launch->server.connections.guards.certificate_path);
 
     json_dumpf(line, stdout, JSON_COMPACT);
     json_decref(line);
