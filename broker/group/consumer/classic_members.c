@@ -119,14 +119,16 @@ static bool join_and_downgrade(struct join *join, int32_t *generation)
     struct member_identity who = {join->member_id, join->request->group_instance_id,
                                   join->exchange->client_id, join->exchange->peer->host};
     struct trigger trigger = {CAUSE_MIGRATION, &who, join->request->reason};
-    bool is_stale = consumer_group_needs_assignment(join->group);
 
-    if (!is_stale && !advance_member(&join->update, &join->refusal))
+    if (!consumer_group_needs_assignment(join->group) &&
+        !advance_member(&join->update, &join->refusal))
         return false;
-    if (!is_stale)
+    bool is_settled = consumer_group_is_settled(join->group);
+    if (is_settled)
         report_assignment(join->update.consumer);
+    note_if_settled(join->group);
     *generation = join->update.consumer->progress.epoch;
-    return downgrade(join->group, is_stale ? &trigger : NULL) ||
+    return downgrade(join->group, is_settled ? NULL : &trigger) ||
            refuse_for_full_disk(&join->refusal);
 }
 

@@ -35,7 +35,7 @@ bool follow_topics(struct consumer_group *group)
 {
     static const struct trigger trigger = {
         .cause = CAUSE_TOPIC_CHANGE,
-        .detail = "a subscribed topic was created, grown or deleted",
+        .detail = "one was created, grown or deleted",
     };
     uint64_t version = group->subscriptions.cluster->topics_version;
 
@@ -53,7 +53,7 @@ void follow_patterns(struct consumer_group *group)
 {
     static const struct trigger trigger = {
         .cause = CAUSE_TOPIC_CHANGE,
-        .detail = "the topics that match a pattern changed",
+        .detail = "those that match a pattern",
     };
     const struct settings *settings = group->env->settings;
     int64_t interval_ms =
@@ -87,7 +87,6 @@ bool assign_if_due(struct consumer_group *group)
 
 void note_if_settled(const struct consumer_group *group)
 {
-    if (!consumer_group_needs_assignment(group) &&
-        group->settled_count == group_member_count(group->core))
+    if (consumer_group_is_settled(group))
         history_end(group->core);
 }

@@ -117,7 +117,7 @@ static bool upgrade_live_group(struct group *group, struct refusal *refusal)
         renew_session(consumer);
         history_member_ready(&consumer->member);
     }
-    log_info(env->logger, "Group %.*s moved from the classic to the consumer protocol.",
+    log_info(env->logger, "group %.*s: moved from the classic to the consumer protocol",
              BYTES_ARGS(group->id));
     return true;
 }
@@ -143,7 +143,8 @@ bool may_downgrade(const struct consumer_group *group, int32_t members, int32_t 
            (settings->group_consumer_migration_policy & MIGRATION_DOWNGRADES) != 0;
 }
 
-/* It borrows nothing from the member, which is freed before the record is applied. */
+/* It borrows nothing from the member, which is freed before the record is applied. Kafka stores its
+ * target here. An upgrade before the next rebalance would then give away what the member holds. */
 static struct classic_group_record_member export_member(const struct consumer *consumer,
                                                         struct arena *arena)
 {
@@ -155,9 +156,10 @@ static struct classic_group_record_member export_member(const struct consumer *c
         .client_host = arena_copy(arena, identity->client_host),
         .session_timeout_ms = consumer->member.session_timeout_ms,
         .rebalance_timeout_ms = consumer->member.rebalance_timeout_ms,
-        .assignment =
-            write_embedded_assignment(consumer->group->subscriptions.cluster, consumer->target,
-                                      consumer->protocols.items[0].metadata, arena),
+        .assignment = write_embedded_assignment(
+            consumer->group->subscriptions.cluster,
+            partition_set_union(consumer->assigned, consumer->revoking, arena),
+            consumer->protocols.items[0].metadata, arena),
     };
 
     FOR_EACH (offered, consumer->protocols)
@@ -186,7 +188,7 @@ bool downgrade(struct consumer_group *group, const struct trigger *trigger)
     classic_stage_import(core, &classic);
     if (!store_commit(env->store))
         return false;
-    log_info(env->logger, "Group %.*s moved from the consumer to the classic protocol.",
+    log_info(env->logger, "group %.*s: moved from the consumer to the classic protocol",
              BYTES_ARGS(core->id));
     classic_resume(core, trigger);
     return true;

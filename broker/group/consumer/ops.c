@@ -11,13 +11,11 @@ enum {
 
 static const char *state_name(const struct consumer_group *group)
 {
-    int32_t members = group_member_count(group->core);
-
-    if (members == 0)
+    if (group_member_count(group->core) == 0)
         return "Empty";
     if (consumer_group_needs_assignment(group))
         return "Assigning";
-    return group->settled_count < members ? "Reconciling" : "Stable";
+    return consumer_group_is_settled(group) ? "Stable" : "Reconciling";
 }
 
 static struct group_summary summarize(const struct group *core)

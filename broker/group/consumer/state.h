@@ -98,6 +98,12 @@ static inline bool consumer_group_needs_assignment(const struct consumer_group *
     return group->record.epoch > group->record.assignment_epoch;
 }
 
+static inline bool consumer_group_is_settled(const struct consumer_group *group)
+{
+    return !consumer_group_needs_assignment(group) &&
+           group->settled_count == group_member_count(group->core);
+}
+
 /* NULL if the seat is free. */
 struct consumer *consumer_in_seat(const struct consumer_group *group, int64_t seat);
 /* It borrows from the member. */

@@ -152,6 +152,23 @@ START_TEST(a_downgrade_still_rebalances_after_a_restart)
 }
 END_TEST
 
+START_TEST(an_upgrade_straight_after_a_downgrade_gives_away_nothing_that_is_held)
+{
+    struct model_consumer c;
+
+    begin("group.consumer.assignment.interval.ms=0", NULL);
+    b.is_classic = true;
+    c = (struct model_consumer){world, "c", .topics = 1};
+    for (int round = 0; round < 3; round++)
+        model_step(&b, false);
+    beat(&a);
+    model_leave(&a);
+    beat(&c);
+    ck_assert_int_eq(model_owned_count(&b), 4);
+    ck_assert_int_eq(model_owned_count(&c), 0);
+}
+END_TEST
+
 START_TEST(new_topics_are_matched_at_most_every_ten_seconds)
 {
     begin(NULL, NULL);
@@ -299,6 +316,7 @@ RUN_TESTS(NULL, tear_down, a_silent_member_goes_exactly_at_its_session_timeout,
           a_paused_static_member_goes_when_its_session_ends,
           the_rebalance_timeout_starts_again_after_a_restart, a_restart_moves_no_partition,
           a_deleted_group_stays_deleted, a_downgrade_still_rebalances_after_a_restart,
+          an_upgrade_straight_after_a_downgrade_gives_away_nothing_that_is_held,
           new_topics_are_matched_at_most_every_ten_seconds,
           a_pattern_that_proves_too_costly_is_refused,
           fast_waits_for_nothing_and_spares_a_large_group, limits_refuse_newcomers_only,
