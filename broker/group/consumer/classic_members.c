@@ -124,9 +124,6 @@ static bool join_and_downgrade(struct join *join, int32_t *generation)
         !advance_member(&join->update, &join->refusal))
         return false;
     bool is_settled = consumer_group_is_settled(join->group);
-    if (is_settled)
-        report_assignment(join->update.consumer);
-    note_if_settled(join->group);
     *generation = join->update.consumer->progress.epoch;
     return downgrade(join->group, is_settled ? NULL : &trigger) ||
            refuse_for_full_disk(&join->refusal);
@@ -153,8 +150,6 @@ static bool admit(struct join *join, int32_t *generation)
     struct consumer *consumer = update->consumer;
     timer_stop(group->env->clock, &consumer->rebalance_timer);
     start_rebalance_timeout(consumer, &consumer->sync_timer);
-    if (update->owned.count == 0)
-        history_member_keeps(&consumer->member, NULL, 0);
     *generation = consumer->progress.epoch;
     follow_patterns(group);
     return true;
@@ -173,6 +168,7 @@ enum reply classic_member_join(struct group *core, struct exchange *exchange,
         response->protocol_name = request->protocols.items[0].name;
     } else {
         response->generation_id = -1;
+        response->protocol_name = NULL_BYTES;
     }
     response->error_code = join.refusal.error;
     if (response->error_code == KAFKA_NONE || response->error_code == KAFKA_MEMBER_ID_REQUIRED)
@@ -237,8 +233,6 @@ enum reply classic_member_sync(struct group *core, struct exchange *exchange,
     timer_stop(consumer->group->env->clock, &consumer->sync_timer);
     member_heard(&consumer->member, exchange->peer);
     renew_session(consumer);
-    report_assignment(consumer);
-    note_if_settled(consumer->group);
     response->protocol_type = request->protocol_type;
     response->protocol_name = request->protocol_name;
     response->assignment =

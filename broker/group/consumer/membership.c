@@ -314,8 +314,7 @@ bool advance_member(struct member_update *update, struct refusal *refusal)
         start_rebalance_timeout(consumer, &consumer->rebalance_timer);
     else
         timer_stop(env->clock, &consumer->rebalance_timer);
-    if (!consumer_is_classic(consumer) &&
-        (update->assignment_changed || update->takes_over || consumer->assigned.count == 0))
+    if (update->assignment_changed || update->takes_over || consumer->assigned.count == 0)
         report_assignment(consumer);
     if (consumer_is_settled(consumer))
         history_member_ready(&consumer->member);

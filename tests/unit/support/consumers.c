@@ -227,7 +227,8 @@ static enum kafka_error receive_sync(struct model_consumer *consumer)
     if (synced == NULL)
         return KAFKA_NONE;
     consumer->awaits = AWAITS_NOTHING;
-    if (synced->error_code != KAFKA_NONE)
+    /* If the topics have changed, a name in this reply may now mean another topic. */
+    if (synced->error_code != KAFKA_NONE || consumer->must_send_all)
         return synced->error_code;
     struct consumer_protocol_assignment *assignment = consumer_protocol_decode(
         &consumer_protocol_assignment_schema, synced->assignment, 0, &consumer->world->arena);
