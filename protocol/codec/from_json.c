@@ -62,7 +62,7 @@ static bool import_integer(const struct importer *importer, const struct field *
     int64_t number = json_integer_value(json);
     enum kafka_error error;
 
-    if (field_is_error_code(field) && kafka_error_parse(text_of(json), &error))
+    if (field->role == ROLE_ERROR && kafka_error_parse(text_of(json), &error))
         number = error;
     else if (!json_is_integer(json) || number < least || number > most)
         return problem_set(importer->problem, "%s must be a whole number from %lld to %lld",

@@ -27,6 +27,3 @@ json_t *bytes_to_json(struct bytes bytes);
 bool json_holds_bytes(const json_t *json);
 /* Copies into the arena. Returns false unless json_holds_bytes(). */
 bool bytes_from_json(const json_t *json, struct arena *arena, struct bytes *bytes);
-
-/* Whether the field holds one of Kafka's error codes. */
-bool field_is_error_code(const struct field *field);

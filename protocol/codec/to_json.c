@@ -4,11 +4,6 @@
 #include "protocol/codec/json.h"
 #include "protocol/errors.h"
 
-bool field_is_error_code(const struct field *field)
-{
-    return field->type == FIELD_INT16 && strstr(field->name, "error_code") != NULL;
-}
-
 json_t *bytes_to_json(struct bytes bytes)
 {
     static const char digits[] = "0123456789abcdef";
@@ -52,7 +47,7 @@ static json_t *records_to_json(const struct records *records)
 
 static json_t *int16_to_json(const struct field *field, int16_t value)
 {
-    const char *name = field_is_error_code(field) ? kafka_error_name(value) : NULL;
+    const char *name = field->role == ROLE_ERROR ? kafka_error_name(value) : NULL;
 
     return name != NULL ? json_string_nocheck(name) : json_integer(value);
 }

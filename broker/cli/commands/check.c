@@ -160,8 +160,8 @@ static int run(int argc, char **argv)
 
 const struct command check_command = {
     .name = "check",
-    .summary = "Run the conformance scenarios against any Kafka-compatible broker",
-    .help = "muster check localhost:9092 classic/\n"
+    .summary = "run the conformance scenarios against any Kafka-compatible broker",
+    .help = "Example: muster check localhost:9092 classic/\n"
             "\n"
             "Usage: muster check HOST:PORT [FILTER...] [options]\n"
             "\n"

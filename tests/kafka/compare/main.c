@@ -2,6 +2,7 @@
  *
  * Plays random sequences of the file's moves against both brokers, and prints those that differ.
  * The file's scenario opens each sequence. $t and $u name two topics that all sequences share. */
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,65 +15,70 @@
 
 enum {
     WORKER_COUNT = 32,
-    MOST_DIFFERENCES = 5,
+    MOST_SUSPECTS = 20,
+    MOST_DIFFERENCES = 10,
     TIMEOUT_MS = 10000,
 };
 
 /* Nothing shows when Kafka has taken in a request that it parks, so on a busy machine the next one
- * can overtake it. A sequence that differs is therefore played again with longer pauses. */
-static const int settle_ms[] = {15, 200, 1000};
+ * can overtake it. Kafka also verifies the transactions of several clients in one batch, and then
+ * words its refusals for whichever came first. A sequence that differs is therefore played again
+ * with longer pauses, and in the end alone. */
+static const int settle_ms[] = {15, 100, 400};
 
 struct comparison {
     struct sequence model;
-    pthread_mutex_t lock; /* Guards the rest, and the output. */
+    pthread_mutex_t lock; /* Guards the rest. */
     uint64_t next_seed;
     uint64_t end_seed;
+    uint64_t suspects[MOST_SUSPECTS + WORKER_COUNT];
+    int suspect_count;
     int ends[SEQUENCE_END_COUNT];
     int replayed;
     long replies;
 };
 
-static void play_seed(struct comparison *comparison, uint64_t seed)
+/* Returns true, having counted the sequence, unless it differs and has attempts left. */
+static bool play_seed(struct comparison *comparison, uint64_t seed, size_t attempt)
 {
-    struct sequence sequence = {0};
-    enum sequence_end end = SEQUENCE_DIFFERS;
-    size_t attempt = 0;
+    struct sequence sequence = comparison->model;
+    char *prefix = xasprintf("%s-%" PRIu64 "-%zu", sequence.prefix, seed, attempt);
 
-    for (; attempt < COUNT_OF(settle_ms) && end == SEQUENCE_DIFFERS; attempt++) {
-        char *prefix =
-            xasprintf("%s-%llu-%zu", comparison->model.prefix, (unsigned long long)seed, attempt);
-        buffer_free(&sequence.story);
-        sequence = comparison->model;
-        sequence.prefix = prefix;
-        sequence.seed = seed;
-        sequence.settle_ms = settle_ms[attempt];
-        end = sequence_play(&sequence);
-        free(prefix);
+    sequence.prefix = prefix;
+    sequence.seed = seed;
+    sequence.settle_ms = settle_ms[attempt];
+    enum sequence_end end = sequence_play(&sequence);
+    bool is_final = end != SEQUENCE_DIFFERS || attempt + 1 == COUNT_OF(settle_ms);
+    if (is_final) {
+        pthread_mutex_lock(&comparison->lock);
+        comparison->ends[end]++;
+        comparison->replayed += attempt > 0;
+        comparison->replies += sequence.replies_compared;
+        pthread_mutex_unlock(&comparison->lock);
     }
-    pthread_mutex_lock(&comparison->lock);
-    comparison->ends[end]++;
-    comparison->replayed += attempt > 1;
-    comparison->replies += sequence.replies_compared;
-    if (end == SEQUENCE_DIFFERS && comparison->ends[end] <= MOST_DIFFERENCES)
-        printf("Seed %llu differs:\n%s\n", (unsigned long long)seed, sequence.story.data);
-    pthread_mutex_unlock(&comparison->lock);
+    if (is_final && end == SEQUENCE_DIFFERS)
+        printf("Seed %" PRIu64 " differs:\n%s\n", seed, sequence.story.data);
     buffer_free(&sequence.story);
+    free(prefix);
+    return is_final;
 }
 
 static void *work(void *argument)
 {
     struct comparison *comparison = argument;
 
-    for (;;) {
-        pthread_mutex_lock(&comparison->lock);
+    pthread_mutex_lock(&comparison->lock);
+    while (comparison->next_seed < comparison->end_seed &&
+           comparison->suspect_count < MOST_SUSPECTS) {
         uint64_t seed = comparison->next_seed++;
-        bool is_over =
-            seed >= comparison->end_seed || comparison->ends[SEQUENCE_DIFFERS] >= MOST_DIFFERENCES;
         pthread_mutex_unlock(&comparison->lock);
-        if (is_over)
-            return NULL;
-        play_seed(comparison, seed);
+        bool is_settled = play_seed(comparison, seed, 0) || play_seed(comparison, seed, 1);
+        pthread_mutex_lock(&comparison->lock);
+        if (!is_settled)
+            comparison->suspects[comparison->suspect_count++] = seed;
     }
+    pthread_mutex_unlock(&comparison->lock);
+    return NULL;
 }
 
 static void require(bool done, const struct problem *problem)
@@ -115,15 +121,27 @@ static void load(struct suite *suite, const char *path, struct sequence *model)
     model->plan = &suite->scenarios->plan;
 }
 
-static void play_all(struct comparison *comparison)
+static void play_until_suspects_pile_up(struct comparison *comparison)
 {
     pthread_t workers[WORKER_COUNT];
 
+    comparison->suspect_count = 0;
     for (int i = 0; i < WORKER_COUNT; i++)
         if (pthread_create(&workers[i], NULL, work, comparison) != 0)
             abort();
     for (int i = 0; i < WORKER_COUNT; i++)
         pthread_join(workers[i], NULL);
+}
+
+static void play_all(struct comparison *comparison)
+{
+    const int *differences = &comparison->ends[SEQUENCE_DIFFERS];
+
+    while (comparison->next_seed < comparison->end_seed && *differences < MOST_DIFFERENCES) {
+        play_until_suspects_pile_up(comparison);
+        for (int i = 0; i < comparison->suspect_count && *differences < MOST_DIFFERENCES; i++)
+            play_seed(comparison, comparison->suspects[i], COUNT_OF(settle_ms) - 1);
+    }
     printf("%d agree, %d agree up to a choice left to chance, %d differ; %ld replies compared, "
            "%d sequences replayed\n",
            comparison->ends[SEQUENCE_AGREES], comparison->ends[SEQUENCE_PARTS_BY_CHANCE],

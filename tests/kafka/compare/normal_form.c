@@ -9,6 +9,10 @@
 #define FOUR "????"
 #define UUID_SUFFIX "-" FOUR FOUR "-" FOUR "-" FOUR "-" FOUR "-" FOUR FOUR FOUR
 
+#define SHORT_ID_SIZE (sizeof(struct uuid_text) - 1)
+/* The rest of such a message is relative to the broker's clock. */
+#define TIME_WINDOW "should be within"
+
 struct normalizer {
     const struct api_spec *api;
     json_t *topic_ids;
@@ -52,12 +56,12 @@ static void label(json_t *labels, const char *id)
         json_object_set_new(labels, id, json_sprintf("#%zu", json_object_size(labels) + 1));
 }
 
-static json_t *producer_label(json_t *labels, json_int_t id)
+json_t *producer_label(json_t *labels, json_int_t id)
 {
     char *key = xasprintf("%" JSON_INTEGER_FORMAT, id);
 
     label(labels, key);
-    json_t *found = json_incref(json_object_get(labels, key));
+    json_t *found = json_object_get(labels, key);
     free(key);
     return found;
 }
@@ -74,15 +78,19 @@ static json_t *normalize_text(const struct normalizer *normalizer, json_t *value
     json_object_foreach (normalizer->topic_ids, name, id)
         if (json_equal(id, value))
             return json_sprintf("id-of-%s", name);
-    while (text < end) {
-        if (*text != '-' || fnmatch(UUID_SUFFIX "*", text, 0) != 0) {
-            buffer_append(&out, text++, 1);
-            continue;
-        }
+    while (text < end && strncmp(text, TIME_WINDOW, strlen(TIME_WINDOW)) != 0) {
+        bool is_suffix = *text == '-' && fnmatch(UUID_SUFFIX "*", text, 0) == 0;
+        size_t size = MIN(is_suffix ? strlen(UUID_SUFFIX) : SHORT_ID_SIZE, (size_t)(end - text));
         const char *known =
-            json_string_value(json_object_getn(normalizer->labels, text, strlen(UUID_SUFFIX)));
-        buffer_printf(&out, "%s", known != NULL ? known : "#");
-        text += strlen(UUID_SUFFIX);
+            size >= SHORT_ID_SIZE
+                ? json_string_value(json_object_getn(normalizer->labels, text, size))
+                : NULL;
+        if (is_suffix || known != NULL) {
+            buffer_printf(&out, "%s", known != NULL ? known : "#");
+            text += size;
+        } else {
+            buffer_append(&out, text++, 1);
+        }
     }
     json_t *result = bytes_to_json(buffer_bytes(&out));
     buffer_free(&out);
@@ -118,6 +126,10 @@ static json_t *normalize_object(const struct normalizer *normalizer, json_t *obj
         json_object_del(result, "max_timestamp");
         json_object_del(json_array_get(json_object_get(result, "records"), 0), "timestamp");
     }
+    /* muster says what went wrong, where Kafka keeps that to its log. */
+    const char *error = json_string_value(json_object_get(result, "error_code"));
+    if (error != NULL && strcmp(error, "UNKNOWN_SERVER_ERROR") == 0)
+        json_object_del(result, "error_message");
     /* Two correct compressors need not give the same number of bytes. */
     if (json_object_get(result, "codec") != NULL)
         json_object_del(result, "length");
@@ -133,7 +145,7 @@ static json_t *normalize(const struct normalizer *normalizer, const char *key, j
     if (json_is_string(value))
         return normalize_text(normalizer, value);
     if (strcmp(key, "producer_id") == 0 && json_integer_value(value) >= 0)
-        return producer_label(normalizer->labels, json_integer_value(value));
+        return json_incref(producer_label(normalizer->labels, json_integer_value(value)));
     return json_incref(value);
 }
 
@@ -144,5 +156,7 @@ json_t *normal_form(const struct reply *reply, const struct visit *visit, json_t
 
     if (member_id != NULL && fnmatch("*" UUID_SUFFIX, member_id, 0) == 0)
         label(labels, member_id + strlen(member_id) - strlen(UUID_SUFFIX));
+    else if (member_id != NULL && strlen(member_id) == SHORT_ID_SIZE)
+        label(labels, member_id);
     return normalize_object(&normalizer, reply->fields);
 }

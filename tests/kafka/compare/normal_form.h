@@ -7,5 +7,8 @@
  * The caller owns the result. */
 json_t *normal_form(const struct reply *reply, const struct visit *visit, json_t *labels);
 
+/* Lends what stands for the id, which is the next label if the id is new. */
+json_t *producer_label(json_t *labels, json_int_t id);
+
 /* A new list of the elements, in an order that depends only on their contents. */
 json_t *sorted_list(const json_t *list);

@@ -1,5 +1,7 @@
 #include "tests/kafka/compare/sequence.h"
 
+#include <stdlib.h>
+
 #include "broker/check/match.h"
 #include "broker/check/play.h"
 #include "broker/check/shape.h"
@@ -49,6 +51,32 @@ static void tell(struct duel *duel, const char *actor, const char *who, const js
     buffer_printf(story, "\n");
 }
 
+/* Names the innermost field that holds the first difference. */
+static void tell_difference(struct buffer *story, const char *key, json_t *ours, json_t *theirs)
+{
+    const char *inner_key;
+    json_t *inner;
+
+    for (size_t i = 0; i < MIN(json_array_size(ours), json_array_size(theirs)); i++) {
+        if (!json_equal(json_array_get(ours, i), json_array_get(theirs, i))) {
+            tell_difference(story, key, json_array_get(ours, i), json_array_get(theirs, i));
+            return;
+        }
+    }
+    json_object_foreach (ours, inner_key, inner) {
+        json_t *other = json_object_get(theirs, inner_key);
+        if (other != NULL && !json_equal(inner, other)) {
+            tell_difference(story, inner_key, inner, other);
+            return;
+        }
+    }
+    buffer_printf(story, "    # DIFFERENT %s: ", key);
+    value_print(ours, story);
+    buffer_printf(story, " on muster, ");
+    value_print(theirs, story);
+    buffer_printf(story, " on Kafka\n");
+}
+
 /* Kafka never answers a parked request that is displaced, or a parked sync whose member is removed.
  * muster does, on purpose. */
 static bool is_one_that_kafka_forgets(const struct reply *reply)
@@ -76,6 +104,8 @@ static void judge(struct duel *duel, const char *actor, const enum arrival *arri
     tell(duel, actor, agree ? "both" : "muster", forms[MUSTER], arrivals[MUSTER]);
     if (!agree) {
         tell(duel, actor, "Kafka ", forms[KAFKA], arrivals[KAFKA]);
+        if (forms[MUSTER] != NULL && forms[KAFKA] != NULL)
+            tell_difference(&duel->sequence->story, "reply", forms[MUSTER], forms[KAFKA]);
         bool by_chance = duel->leader_may_vary && json_string_length(leader) > 0 &&
                          json_string_length(other_leader) > 0 && !json_equal(leader, other_leader);
         duel->end = by_chance ? SEQUENCE_PARTS_BY_CHANCE : SEQUENCE_DIFFERS;
@@ -252,6 +282,15 @@ static void play_move(struct duel *duel, struct random *random, struct arena *ar
     }
 }
 
+static void label_producers(const json_t *variables, json_t *labels)
+{
+    for (size_t i = 0; i < COUNT_OF(actors); i++) {
+        char *name = xasprintf("%s.producer", actors[i]);
+        producer_label(labels, json_integer_value(json_object_get(variables, name)));
+        free(name);
+    }
+}
+
 enum sequence_end sequence_play(struct sequence *sequence)
 {
     struct performance performance = {sequence->opening, sequence->plan, 0, sequence->prefix};
@@ -264,6 +303,8 @@ enum sequence_end sequence_play(struct sequence *sequence)
         json_object_update(duel.players[side].scope.variables, sequence->variables);
     }
     play_on_both(&duel, sequence->opening);
+    for (int side = 0; side < SIDE_COUNT; side++)
+        label_producers(duel.players[side].scope.variables, duel.labels[side]);
     for (int move = 0; move < MOVES_PER_SEQUENCE && duel.end == SEQUENCE_AGREES; move++)
         play_move(&duel, &random, &arena);
     for (int side = 0; side < SIDE_COUNT; side++) {
