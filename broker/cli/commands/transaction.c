@@ -32,8 +32,8 @@ static int run(int argc, char **argv)
 
 const struct command transaction_command = {
     .name = "transaction",
-    .summary = "List transactions, or time one out now",
-    .help = "muster transaction expire payments-1\n"
+    .summary = "list transactions, or time one out now",
+    .help = "Example: muster transaction expire payments-1\n"
             "\n"
             "  list        every transactional id, with its state and open partitions\n"
             "  expire ID   abort the open transaction and fence its producer, as its timeout "

@@ -1,5 +1,6 @@
 import java.util.List;
 import java.util.Properties;
+
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -8,28 +9,27 @@ import org.apache.kafka.streams.state.Stores;
 
 /** Counts words under exactly_once_v2, and prints each state: BOOTSTRAP INPUT OUTPUT STATE_DIR. */
 public class WordCount {
-  public static void main(String[] arguments) {
-    var settings = new Properties();
-    settings.put("bootstrap.servers", arguments[0]);
-    settings.put("application.id", "word-count");
-    settings.put("group.instance.id", "only");
-    settings.put("state.dir", arguments[3]);
-    settings.put("processing.guarantee", "exactly_once_v2");
-    settings.put("default.key.serde", Serdes.StringSerde.class);
-    settings.put("default.value.serde", Serdes.StringSerde.class);
+    public static void main(String[] arguments) {
+        var settings = new Properties();
+        settings.put("bootstrap.servers", arguments[0]);
+        settings.put("application.id", "word-count");
+        settings.put("group.instance.id", "only");
+        settings.put("state.dir", arguments[3]);
+        settings.put("processing.guarantee", "exactly_once_v2");
+        settings.put("default.key.serde", Serdes.StringSerde.class);
+        settings.put("default.value.serde", Serdes.StringSerde.class);
 
-    var builder = new StreamsBuilder();
-    builder
-        .<String, String>stream(arguments[1])
-        .flatMapValues(line -> List.of(line.split(" ")))
-        .groupBy((key, word) -> word)
-        .count(Materialized.as(Stores.inMemoryKeyValueStore("counts")))
-        .toStream()
-        .mapValues(count -> Long.toString(count))
-        .to(arguments[2]);
+        var builder = new StreamsBuilder();
+        builder.<String, String>stream(arguments[1])
+            .flatMapValues(line -> List.of(line.split(" ")))
+            .groupBy((key, word) -> word)
+            .count(Materialized.as(Stores.inMemoryKeyValueStore("counts")))
+            .toStream()
+            .mapValues(count -> Long.toString(count))
+            .to(arguments[2]);
 
-    var streams = new KafkaStreams(builder.build(), settings);
-    streams.setStateListener((state, previous) -> System.out.println(state));
-    streams.start();
-  }
+        var streams = new KafkaStreams(builder.build(), settings);
+        streams.setStateListener((state, previous) -> System.out.println(state));
+        streams.start();
+    }
 }

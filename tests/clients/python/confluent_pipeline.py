@@ -9,7 +9,14 @@ import sys
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaException, Message, Producer
 
 bootstrap, source, sink, group, name = sys.argv[1:]
-common = {"bootstrap.servers": bootstrap, "reconnect.backoff.max.ms": 200, "client.id": name}
+common = {
+    "bootstrap.servers": bootstrap,
+    "client.id": name,
+    "reconnect.backoff.max.ms": 200,
+    # When its only broker goes down, librdkafka bootstraps again and can strand a transactional
+    # request on the handle that it has just retired.
+    "metadata.recovery.strategy": "none",
+}
 producer = Producer({**common, "transactional.id": name})
 producer.init_transactions()
 consumer = Consumer(
