@@ -1,5 +1,13 @@
+#include "broker/cluster/latest.h"
 #include "broker/control/cluster_json.h"
+#include "broker/control/parameters.h"
 #include "broker/control/route.h"
+#include "protocol/codec/json.h"
+
+enum {
+    USUAL_RECORDS = 20,
+    MOST_RECORDS = 100
+};
 
 static void get_topics(struct control_call *call)
 {
@@ -9,17 +17,56 @@ static void get_topics(struct control_call *call)
     control_reply(call, topics);
 }
 
-static void get_topic(struct control_call *call)
+/* Refuses the call if there is no such topic. */
+static const struct topic *find_topic(struct control_call *call)
 {
     const struct topic *topic = cluster_find_topic(call->broker->cluster, call->parts[0]);
+    if (topic == NULL)
+        control_refuse(call, STATUS_NOT_FOUND, "there is no topic \"%s\"", call->parts[0].data);
+    return topic;
+}
+
+static void get_topic(struct control_call *call)
+{
+    const struct topic *topic = find_topic(call);
     if (topic != NULL)
         control_reply(call, topic_to_json(topic));
+}
+
+static json_t *glimpses_to_json(struct glimpse_array glimpses)
+{
+    json_t *list = json_array();
+    FOR_EACH (each, glimpses)
+        json_array_append_new(
+            list, json_pack("{si sI sI so so sI}", "partition", each->partition, "offset",
+                            (json_int_t)each->offset, "timestamp", (json_int_t)each->timestamp,
+                            "key", bytes_to_json(each->key), "value", bytes_to_json(each->value),
+                            "value_bytes", (json_int_t)each->value_size));
+    return list;
+}
+
+static void get_records(struct control_call *call)
+{
+    const struct topic *topic = find_topic(call);
+    struct problem problem;
+    int64_t limit = USUAL_RECORDS;
+    if (topic == NULL)
+        return;
+    if (!parameter_integer(call->parameters, "limit", 1, MOST_RECORDS, &limit, &problem)) {
+        control_refuse(call, STATUS_BAD_REQUEST, "%s", problem.text);
+        return;
+    }
+    struct glimpse_array glimpses = {0};
+    int error = topic_latest_records(topic, (int32_t)limit, &call->arena, &glimpses);
+    if (error == 0)
+        control_reply(call, glimpses_to_json(glimpses));
     else
-        control_refuse(call, STATUS_NOT_FOUND, "there is no topic \"%s\"", call->parts[0].data);
+        control_refuse(call, STATUS_FAILED, "cannot read the records: %s", strerror(-error));
 }
 
 const struct route topics_routes[] = {
     {"GET", "/v1/topics", "", get_topics},
     {"GET", "/v1/topics/{}", "", get_topic},
+    {"GET", "/v1/topics/{}/records", "limit", get_records},
     {0},
 };

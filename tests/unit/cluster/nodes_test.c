@@ -12,11 +12,11 @@ enum {
 static struct world *world;
 
 /* Node 1 leads the partition, and all three have its first record. */
-static void start(const char *topic_settings)
+static void start(const char *overrides)
 {
     world = world_new("memory=false", "nodes=3", "coordinator.load.ms=500",
                       "transaction.partition.verification.enable=false", NULL);
-    world_add_topic(world, "t", 1, 3, topic_settings);
+    world_add_topic(world, "t", 1, 3, overrides);
     world_produce(world, (struct test_batch){"a=0"});
 }
 

@@ -15,11 +15,11 @@ enum {
 
 static struct world *world;
 
-static void start(const char *setting, const char *topic_settings)
+static void start(const char *setting, const char *overrides)
 {
     world =
         world_new("memory=false", "transaction.partition.verification.enable=false", setting, NULL);
-    world_add_topic(world, "t", 1, world->settings.nodes, topic_settings);
+    world_add_topic(world, "t", 1, world->settings.nodes, overrides);
 }
 
 static void tear_down(void)

@@ -1,0 +1,24 @@
+/* A glimpse of a topic's newest records, for people. */
+#pragma once
+
+#include "broker/cluster/topics.h"
+
+enum {
+    GLIMPSE_BYTES = 1024
+};
+
+struct glimpse {
+    int32_t partition;
+    int64_t offset;
+    int64_t timestamp;
+    struct bytes key; /* Both are cut to GLIMPSE_BYTES. */
+    struct bytes value;
+    size_t value_size;
+};
+
+DECLARE_VALUE_ARRAY(glimpse_array, struct glimpse)
+
+/* As a read_uncommitted consumer would see them, newest first, from the `limit` partitions that
+ * were last written to. Returns 0 or -errno. */
+int topic_latest_records(const struct topic *topic, int32_t limit, struct arena *arena,
+                         struct glimpse_array *found);
