@@ -67,7 +67,7 @@ static void finish_pass(struct log_rewrite *rewrite, int error)
             contents->tombstones_due_ms = pass->tombstones_due_ms;
             aborted_drop_before(&contents->producers.aborted, contents->compacted_offset);
         } else if (error != -ECANCELED) {
-            log_warning(env_of(contents)->logger, "Cannot compact %s-%d: %s",
+            log_warning(env_of(contents)->logger, "cannot compact %s-%d: %s",
                         contents->partition->topic->name.data, contents->partition->index,
                         strerror(-error));
         }

@@ -9,6 +9,10 @@
 #include "protocol/codec/decode.h"
 #include "protocol/codec/encode.h"
 
+enum {
+    WARNING_INTERVAL_MS = 10000
+};
+
 static void note_durable(void *owner)
 {
     struct partition *partition = owner;
@@ -194,6 +198,18 @@ static bool is_time_to_roll(const struct partition *partition, int64_t timestamp
     return age_ms > partition->topic->config.segment_ms;
 }
 
+static void warn_of_full_memory(const struct partition *partition)
+{
+    struct cluster *cluster = partition->topic->cluster;
+    if (cluster->env->clock->real_ms < cluster->next_memory_warning_ms)
+        return;
+    cluster->next_memory_warning_ms = cluster->env->clock->real_ms + WARNING_INTERVAL_MS;
+    log_warning(cluster->env->logger,
+                "refusing records for %s-%d: memory is full; raise log.memory.limit.bytes, delete "
+                "records or topics, or use --data-dir",
+                partition->topic->name.data, partition->index);
+}
+
 int partition_append(struct partition *partition, struct batch *batch)
 {
     struct contents *contents = partition->contents;
@@ -207,6 +223,8 @@ int partition_append(struct partition *partition, struct batch *batch)
     int error =
         log_append(contents->log,
                    &(struct log_append){batch, partition_segment_bytes(partition), clock->wall_ms});
+    if (error == -ENOMEM)
+        warn_of_full_memory(partition);
     if (error != 0)
         return error;
     partition->log_end_offset = batch_last_offset(&batch->header) + 1;

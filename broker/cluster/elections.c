@@ -62,12 +62,28 @@ void election_add_leaderless(struct election *election, enum takeover takeover)
     }
 }
 
+/* Under --no-fsync, a power cut can spare the journal and take the end of a log. */
+static void add_recovered(struct election *election, struct partition *partition)
+{
+    int64_t reached = partition_epoch_start(partition);
+    bool has_shrunk = reached > partition->log_end_offset;
+    bool has_leader = partition_replica_end(partition, partition->leader) >= 0;
+    if (has_shrunk)
+        log_warning(election->cluster->env->logger,
+                    "offsets %" PRId64 " to at least %" PRId64 " of %s-%d never reached the disk",
+                    partition->log_end_offset, reached - 1, partition->topic->name.data,
+                    partition->index);
+    if (has_shrunk || !has_leader)
+        election_add(election, partition,
+                     has_leader ? partition->leader : partition->replicas.items[0],
+                     AFTER_CATCHING_UP);
+}
+
 void election_add_recovered(struct election *election)
 {
     FOR_EACH_TOPIC (topic, election->cluster)
         FOR_EACH_PARTITION (partition, topic)
-            if (partition_replica_end(partition, partition->leader) < 0)
-                election_add(election, partition, partition->replicas.items[0], AFTER_CATCHING_UP);
+            add_recovered(election, partition);
 }
 
 static void discard(struct leader_change *change)
@@ -76,12 +92,12 @@ static void discard(struct leader_change *change)
     struct logger *logger = partition->topic->cluster->env->logger;
     int error = partition_truncate(partition, change->discarded_from);
     if (error != 0)
-        log_error(logger, "Cannot truncate %s-%d: %s", partition->topic->name.data,
+        log_error(logger, "cannot truncate %s-%d: %s", partition->topic->name.data,
                   partition->index, strerror(-error));
     change->discarded_from = partition->log_end_offset;
     if (change->discarded_from < change->discarded_end)
         log_warning(logger,
-                    "Discarded offsets %" PRId64 " to %" PRId64
+                    "discarded offsets %" PRId64 " to %" PRId64
                     " of %s-%d: node %d became its leader without them",
                     change->discarded_from, change->discarded_end - 1, partition->topic->name.data,
                     partition->index, change->to);

@@ -44,5 +44,5 @@ int32_t partition_choose_leader(const struct partition *partition, bool allows_u
 /* Adds each partition whose leader is down or missing, if that would change anything. */
 void election_add_leaderless(struct election *election, enum takeover takeover);
 /* At start: a partition that was left offline, or led by a node that this run lacks, goes whole to
- * its preferred leader. */
+ * its preferred leader. One whose log ends before its epoch began gets a new epoch. */
 void election_add_recovered(struct election *election);

@@ -17,12 +17,6 @@ static struct leadership_record_epoch_start_array live_epochs(const struct parti
     return epochs;
 }
 
-/* A log may have lost its start to retention, and its end to a power cut under --no-fsync. */
-static int64_t within_log(const struct partition *partition, int64_t offset)
-{
-    return MAX(partition->log_start_offset, MIN(offset, partition->log_end_offset));
-}
-
 struct epoch_end partition_epoch_end(const struct partition *partition, int32_t epoch)
 {
     struct leadership_record_epoch_start_array epochs = live_epochs(partition);
@@ -30,8 +24,9 @@ struct epoch_end partition_epoch_end(const struct partition *partition, int32_t 
         return (struct epoch_end){epoch, partition->log_end_offset};
     for (int32_t i = 0; epoch != NO_EPOCH && i < epochs.count; i++) {
         if (epochs.items[i].epoch > epoch)
-            return (struct epoch_end){i > 0 ? epochs.items[i - 1].epoch : epoch,
-                                      within_log(partition, epochs.items[i].start_offset)};
+            return (struct epoch_end){
+                i > 0 ? epochs.items[i - 1].epoch : epoch,
+                MAX(partition->log_start_offset, epochs.items[i].start_offset)};
     }
     return (struct epoch_end){NO_EPOCH, -1};
 }

@@ -27,7 +27,7 @@ static void log_change(const struct node *node, enum node_event event,
     FOR_EACH (change, election->changes)
         offline += change->to == NO_NODE;
     log_info(node->cluster->env->logger,
-             "Node %d %s: %d partition(s) have a new leader, %d went offline", node->id,
+             "node %d %s: %d partition(s) have a new leader, %d went offline", node->id,
              verbs[event], election->changes.count - offline, offline);
 }
 
@@ -79,7 +79,7 @@ static void fall_out_of_sync(struct timer *timer)
     const struct env *env = node->cluster->env;
     review_all_replicas(node->cluster);
     log_info(env->logger,
-             "Node %d left the in-sync sets, after lagging for replica.lag.time.max.ms", node->id);
+             "node %d left the in-sync sets, after lagging for replica.lag.time.max.ms", node->id);
     char id[16];
     snprintf(id, sizeof id, "%d", node->id);
     skip_report_add(node->cluster->skip, "replica_lag", NULL_BYTES, bytes_of(id));
@@ -94,7 +94,7 @@ void node_lag(struct node *node)
     node->lag_timer.fire = fall_out_of_sync;
     timer_start(env->clock, &node->lag_timer, STATE_TIME, env->settings->replica_lag_time_max_ms);
     review_all_replicas(node->cluster);
-    log_info(env->logger, "Node %d is lagging", node->id);
+    log_info(env->logger, "node %d is lagging", node->id);
 }
 
 void node_catch_up(struct node *node)
@@ -103,5 +103,5 @@ void node_catch_up(struct node *node)
         return;
     end_lag(node);
     review_all_replicas(node->cluster);
-    log_info(node->cluster->env->logger, "Node %d caught up", node->id);
+    log_info(node->cluster->env->logger, "node %d caught up", node->id);
 }

@@ -40,7 +40,7 @@ static void apply_retention(struct contents *contents)
     /* On a full disk, the next check tries again. */
     if (start == first || partition_delete_before(partition, start) != 0)
         return;
-    log_info(env->logger, "Retention deleted offsets %" PRId64 " to %" PRId64 " of %s-%d", first,
+    log_info(env->logger, "retention deleted offsets %" PRId64 " to %" PRId64 " of %s-%d", first,
              start - 1, partition->topic->name.data, partition->index);
     skip_report_add(partition->topic->cluster->skip, "retention", NULL_BYTES,
                     partition->topic->name);

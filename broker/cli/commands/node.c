@@ -96,7 +96,7 @@ static int run(int argc, char **argv)
 
 const struct command node_command = {
     .name = "node",
-    .summary = "Stop, crash, start or lag a node; move leaders and coordinators",
+    .summary = "stop, crash, start or lag a node; move leaders and coordinators",
     .help =
         "muster node crash 1\n"
         "\n"

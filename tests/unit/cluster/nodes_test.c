@@ -126,7 +126,7 @@ START_TEST(a_crash_loses_what_the_successor_lacks)
     ck_assert_int_eq(change->to, 2);
     ck_assert_int_eq(change->discarded_from, 1);
     ck_assert_int_eq(change->discarded_end, 4);
-    ck_assert_ptr_nonnull(strstr(world->log.data, "Discarded offsets 1 to 3 of t-0"));
+    ck_assert_ptr_nonnull(strstr(world->log.data, "discarded offsets 1 to 3 of t-0"));
 
     /* The producer is forgotten with its batch, so its retry is stored again. */
     ck_assert_int_eq(produce("e=4", true), KAFKA_NONE);

@@ -71,7 +71,7 @@ START_TEST(a_skip_ages_only_the_records_that_exist)
     ck_assert_str_eq(world_consume(world), "0:a=1 1:b=2");
     world_age_records(world, 1);
     ck_assert_str_eq(world_consume(world), "1:b=2");
-    ck_assert_ptr_nonnull(strstr(world->log.data, "Retention deleted offsets 0 to 0 of t-0"));
+    ck_assert_ptr_nonnull(strstr(world->log.data, "retention deleted offsets 0 to 0 of t-0"));
 
     world_age_records(world, 30LL * DAY_MS);
     produce("c=3");
