@@ -2,8 +2,9 @@
  *
  * Each line of the block is a weight and a template. In a template, <a|b|c> is one of these, and
  * <10% a|b> is one of these a tenth of the time and otherwise nothing. They nest. %me is the client
- * whose turn it is, and " ; " separates statements, which stop at the first error. A request is
- * sent at a random version that can carry it, or at one from Api@3-7. */
+ * whose turn it is, and " ; " separates statements, which stop at the first error, or
+ * at a leading `check` that fails. A request is sent at a random version that can carry it, or at
+ * one from Api@3-7. */
 #pragma once
 
 #include "broker/base/random.h"

@@ -111,6 +111,18 @@ static json_t *normalize_list(const struct normalizer *normalizer, const char *k
     return sorted;
 }
 
+/* Kafka may also list aborts that lie beyond anything a reader can be sent. */
+static void drop_aborts_out_of_reach(json_t *partition)
+{
+    json_t *aborts = json_object_get(partition, "aborted_transactions");
+    json_int_t stable = json_integer_value(json_object_get(partition, "last_stable_offset"));
+
+    for (size_t i = json_array_size(aborts); i-- > 0;)
+        if (json_integer_value(json_object_get(json_array_get(aborts, i), "first_offset")) >=
+            stable)
+            json_array_remove(aborts, i);
+}
+
 static json_t *normalize_object(const struct normalizer *normalizer, json_t *object)
 {
     json_t *result = json_object();
@@ -126,6 +138,7 @@ static json_t *normalize_object(const struct normalizer *normalizer, json_t *obj
         json_object_del(result, "max_timestamp");
         json_object_del(json_array_get(json_object_get(result, "records"), 0), "timestamp");
     }
+    drop_aborts_out_of_reach(result);
     /* muster says what went wrong, where Kafka keeps that to its log. */
     const char *error = json_string_value(json_object_get(result, "error_code"));
     if (error != NULL && strcmp(error, "UNKNOWN_SERVER_ERROR") == 0)

@@ -10,7 +10,8 @@
 #include "tests/kafka/compare/normal_form.h"
 
 enum {
-    MOVES_PER_SEQUENCE = 40,
+    REPLIES_PER_SEQUENCE = 40,
+    MOST_MOVES = 120,
     /* muster answers within a turn of its loop, and a new connection takes two more. */
     MUSTER_TURNS = 3,
 };
@@ -257,6 +258,13 @@ static void tell_step(struct duel *duel, const struct step *step)
     buffer_printf(&duel->sequence->story, "  %s\n", fields);
 }
 
+static bool passes_guard(struct duel *duel, const struct step *step)
+{
+    return step->kind != STEP_CHECK ||
+           match_reply(step->fields, duel->players[MUSTER].scope.variables, NULL, 0,
+                       &duel->players[MUSTER].scope) == VERDICT_MATCHES;
+}
+
 static void play_move(struct duel *duel, struct random *random, struct arena *arena)
 {
     struct sequence *sequence = duel->sequence;
@@ -271,7 +279,8 @@ static void play_move(struct duel *duel, struct random *random, struct arena *ar
         buffer_printf(&sequence->story, "  %s\n", problem.text);
         duel->end = SEQUENCE_DIFFERS;
     }
-    duel->was_refused = false;
+    duel->was_refused = step != NULL && !passes_guard(duel, step);
+    step = step != NULL && step->kind == STEP_CHECK ? step->next : step;
     for (; step != NULL && duel->end == SEQUENCE_AGREES && !duel->was_refused; step = step->next) {
         struct step alone = *step;
         alone.next = NULL;
@@ -305,7 +314,9 @@ enum sequence_end sequence_play(struct sequence *sequence)
     play_on_both(&duel, sequence->opening);
     for (int side = 0; side < SIDE_COUNT; side++)
         label_producers(duel.players[side].scope.variables, duel.labels[side]);
-    for (int move = 0; move < MOVES_PER_SEQUENCE && duel.end == SEQUENCE_AGREES; move++)
+    for (int move = 0; move < MOST_MOVES && sequence->replies_compared < REPLIES_PER_SEQUENCE &&
+                       duel.end == SEQUENCE_AGREES;
+         move++)
         play_move(&duel, &random, &arena);
     for (int side = 0; side < SIDE_COUNT; side++) {
         player_end(&duel.players[side]);
