@@ -95,7 +95,9 @@ enum reply handle_list_transactions(struct call *call,
     const char *fault;
     bool has_pattern = request->transactional_id_pattern.size > 0;
     if (has_pattern)
-        filter.matcher = matcher_new(request->transactional_id_pattern, &fault);
+        filter.matcher =
+            matcher_new(request->transactional_id_pattern,
+                        call->broker->env.settings->group_consumer_regex_max_cost, &fault);
     enum kafka_error error = has_pattern && filter.matcher == NULL
                                  ? KAFKA_INVALID_REGULAR_EXPRESSION
                                  : list(call, &filter, response);

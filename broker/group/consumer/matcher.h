@@ -11,8 +11,9 @@ enum match {
     MATCH_TOO_COSTLY,
 };
 
-/* On failure returns NULL, and points *fault at a constant that describes why. */
-struct matcher *matcher_new(struct bytes pattern, const char **fault);
+/* `budget` is in steps, for all the names that it will test. On failure returns NULL, and points
+ * *fault at a constant that describes why. */
+struct matcher *matcher_new(struct bytes pattern, int64_t budget, const char **fault);
 enum match matcher_test(struct matcher *matcher, struct bytes name);
 /* Accepts NULL. */
 void matcher_free(struct matcher *matcher);

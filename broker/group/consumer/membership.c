@@ -76,8 +76,10 @@ static bool check_regex(struct groups *groups, const struct consumer_group *grou
     const char *fault;
 
     if (known != NULL)
-        return !known->is_too_costly || refuse_regex(refusal, regex, "too costly to match");
-    struct matcher *matcher = matcher_new(regex, &fault);
+        return !known->is_too_costly ||
+               refuse_regex(refusal, regex,
+                            "matching it costs more than group.consumer.regex.max.cost");
+    struct matcher *matcher = matcher_new(regex, 0, &fault);
     if (matcher == NULL)
         return refuse_regex(refusal, regex, fault);
     matcher_free(matcher);

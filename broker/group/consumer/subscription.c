@@ -237,7 +237,8 @@ bool subscriptions_search_is_due(const struct subscriptions *all, int64_t interv
 static bool resolve(struct pattern *pattern, const struct cluster *cluster)
 {
     const char *fault;
-    struct matcher *matcher = matcher_new(pattern->regex, &fault);
+    struct matcher *matcher =
+        matcher_new(pattern->regex, cluster->env->settings->group_consumer_regex_max_cost, &fault);
     struct bytes_array found = {0};
     struct arena arena = {0};
     enum match match = matcher != NULL ? MATCH_NO : MATCH_TOO_COSTLY;
@@ -265,7 +266,8 @@ bool subscriptions_search(struct subscriptions *all)
     bool topics_changed = all->searched_version != all->cluster->topics_version;
 
     for (struct pattern *each = all->patterns; each != NULL; each = each->by_regex.next) {
-        if ((topics_changed || !each->is_resolved) && resolve(each, all->cluster))
+        if ((topics_changed || !each->is_resolved) && !each->is_too_costly &&
+            resolve(each, all->cluster))
             changed = true;
         all->resolved_patterns += !each->is_resolved;
         each->is_resolved = true;

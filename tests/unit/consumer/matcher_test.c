@@ -6,7 +6,7 @@
 static enum match match(const char *pattern, const char *name)
 {
     const char *fault;
-    struct matcher *matcher = matcher_new(bytes_of(pattern), &fault);
+    struct matcher *matcher = matcher_new(bytes_of(pattern), INT64_MAX, &fault);
 
     ck_assert_msg(matcher != NULL, "%s: %s", pattern, fault);
     enum match result = matcher_test(matcher, bytes_of(name));
@@ -18,7 +18,8 @@ static const char *fault_in(const char *pattern)
 {
     const char *fault;
 
-    ck_assert_msg(matcher_new(bytes_of(pattern), &fault) == NULL, "%s was accepted", pattern);
+    ck_assert_msg(matcher_new(bytes_of(pattern), INT64_MAX, &fault) == NULL, "%s was accepted",
+                  pattern);
     return fault;
 }
 
@@ -105,5 +106,19 @@ START_TEST(cost_is_bounded)
 }
 END_TEST
 
+START_TEST(one_budget_covers_every_name)
+{
+    const char *fault;
+    struct matcher *matcher = matcher_new(BYTES("a.*"), 6400, &fault);
+    int tested = 0;
+
+    while (matcher_test(matcher, BYTES("abc")) == MATCH_YES)
+        tested++;
+    ck_assert_int_eq(tested, 100);
+    matcher_free(matcher);
+}
+END_TEST
+
 RUN_TESTS(NULL, NULL, patterns_match_whole_names, what_re2_refuses_is_refused_in_its_words,
-          patterns_that_explode_under_backtracking_get_the_right_answer, cost_is_bounded)
+          patterns_that_explode_under_backtracking_get_the_right_answer, cost_is_bounded,
+          one_budget_covers_every_name)
