@@ -1,0 +1,174 @@
+"""Each limit is met under a cap on memory and processor time, and other clients go on."""
+
+import contextlib
+import re
+import struct
+import threading
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, run_muster, wait_until
+from harness.bulk import BulkClient, batch_of
+from harness.frames import API_VERSIONS, METADATA, Wire, array, process_status, request, string
+from pytest_muster.broker import find_binary
+
+MIB = 1 << 20
+SCENARIOS = Path(__file__).with_name("limits.scenario")
+LOWERED = {
+    "socket.request.max.bytes": 4000,
+    "request.max.elements": 10,
+    "max.decompressed.batch.bytes": MIB,
+    "log.memory.limit.bytes": MIB,
+    "max.topics": 1,
+    "max.partitions": 100,
+    "max.groups": 1,
+    "max.group.members": 1,
+    "max.pending.member.ids": 1,
+    "max.group.metadata.bytes": 1000,
+    "max.committed.offsets": 1,
+    "max.producers": 1,
+    "max.transactional.ids": 1,
+    "group.consumer.max.regexes": 1,
+}
+# AddressSanitizer reserves terabytes, and holds freed memory back.
+IS_SANITIZED = "sanitized" in find_binary()
+
+
+@pytest.fixture
+def capped(start_broker):
+    """A broker that the kernel ends past its memory or 20 s of processor time."""
+
+    def start(*options, memory=128 * MIB):
+        caps = ["--cpu=20"]
+        caps += [] if IS_SANITIZED else [f"--data={memory}"]
+        return start_broker(*options, wrapper=["prlimit", *caps])
+
+    return start
+
+
+@pytest.fixture
+def connect(cleanup):
+    return lambda broker: cleanup.enter_context(Wire(broker.port))
+
+
+def test_the_page_lists_only_real_settings_and_each_that_is_tried():
+    listed = set(re.findall(r"`([a-z]+(?:\.[a-z]+)+)`", (ROOT / "docs/limits.md").read_text()))
+    real = set(re.findall(r"^\| `(.*?)`", run_muster("settings", "--all").stdout, re.MULTILINE))
+    assert set(LOWERED) <= listed <= real
+
+
+@pytest.mark.parametrize("name", LOWERED)
+def test_a_limit_refuses_and_is_named(capped, connect, name):
+    broker = capped("--set", f"{name}={LOWERED[name]}")
+    result = run_muster("check", broker.bootstrap, name, "--file", SCENARIOS, "--newest", "-v")
+    assert "1 passed, 0 failed" in result.stdout, result.stdout[-3000:] + result.stderr
+    messages = re.findall(r"error_message.{0,300}", result.stdout)
+    assert name in broker.log + "".join(messages)
+    assert connect(broker).is_served()
+
+
+def test_memory_follows_what_arrives_not_what_is_announced(capped, connect):
+    broker = capped()
+    for _ in range(500):
+        connect(broker).send(struct.pack(">i", 100 * MIB) + b"x" * 1000)
+    assert connect(broker).is_served()
+    assert "closing" not in broker.log
+
+
+def test_an_announced_count_allocates_nothing(capped, connect):
+    broker = capped()
+    for count in (999_999, 2**31 - 1):
+        wire = connect(broker)
+        wire.send(request(METADATA, 1, struct.pack(">i", count)))
+        assert wire.is_closed()
+    assert connect(broker).is_served()
+
+
+def test_small_requests_cannot_ask_for_huge_replies(capped, connect):
+    broker = capped("--topic", "t:10000", memory=512 * MIB)
+    wire = connect(broker)
+    assert len(wire.call(METADATA, 1, array(*[string("t")] * 500_000))) < MIB
+    resource = b"\2" + string("t") + struct.pack(">i", -1)
+    describe_configs = 32
+    reply = wire.call(describe_configs, 1, array(*[resource] * 500_000) + b"\1")
+    assert b"describe.configs.max.bytes" in reply
+
+
+def test_connections_past_the_limit_are_closed(capped, connect):
+    broker = capped("--set", "max.connections=3")
+    wires = [connect(broker) for _ in range(4)]
+    assert [wire.is_served() for wire in wires] == [True, True, True, False]
+    wires[0].socket.close()
+    wait_until(lambda: connect(broker).is_served(), "room for a connection")
+    assert "max.connections" in broker.log
+
+
+@pytest.mark.parametrize(
+    ("name", "sent"), [("connections.max.idle.ms", b""), ("connection.request.timeout.ms", b"\0")]
+)
+def test_idle_and_half_sent_connections_are_closed(capped, connect, name, sent):
+    wire = connect(capped("--set", f"{name}=100"))
+    wire.send(sent)
+    assert wire.is_closed()
+
+
+def test_the_largest_holder_goes_when_all_hold_too_much(capped, connect):
+    broker = capped("--set", f"connections.max.buffered.bytes={16 * MIB}")
+    modest = connect(broker)
+    assert modest.is_served()
+    for _ in range(40):
+        with contextlib.suppress(ConnectionError):
+            connect(broker).send(struct.pack(">i", 100 * MIB) + bytes(6 * MIB))
+    broker.wait_for_log("connections.max.buffered.bytes")
+    assert modest.is_served()
+
+
+def test_clients_that_never_read_hold_little_and_stall_nobody(capped, connect):
+    broker = capped("--topic", "wide:10000")
+    # Answered in full, each would get 2.6 GB.
+    for _ in range(10):
+        connect(broker).send(request(METADATA, 0, array()) * 10_000)
+    other = connect(broker)
+    assert all(other.is_served() for _ in range(200))
+    assert IS_SANITIZED or process_status(broker.process.pid, "VmHWM") < 64 * 1024
+
+
+def test_a_flood_takes_turns_with_other_clients(capped, connect):
+    broker = capped()
+    flooder, other = connect(broker), connect(broker)
+    count = 300_000
+    frames = request(API_VERSIONS, 0) * count
+    reply_size = len(flooder.call(API_VERSIONS, 0)) + 8
+    received = 0
+
+    def drain():
+        nonlocal received
+        while received < count * reply_size:
+            received += len(flooder.socket.recv(MIB))
+
+    threads = [threading.Thread(target=flooder.send, args=[frames]), threading.Thread(target=drain)]
+    for thread in threads:
+        thread.start()
+    served_meanwhile = 0
+    while threads[1].is_alive():
+        assert other.is_served()
+        served_meanwhile += received > 0
+    for thread in threads:
+        thread.join()
+    assert received == count * reply_size
+    assert served_meanwhile >= 3
+
+
+def test_running_out_of_descriptors_harms_no_connection_that_is_open(start_broker, connect):
+    limit = ["prlimit", "--nofile=128", "--cpu=20"]
+    broker = start_broker("--topic", "t:20", durable=True, wrapper=limit)
+    with BulkClient(broker.port, "t") as early:
+        assert early.end_offsets([0]) == [0]
+        crowd = [connect(broker) for _ in range(200)]
+        broker.wait_for_log("ulimit -n")
+        assert early.produce(range(20), batch_of(b"v")) == {0}
+        assert early.commit("g", [0], 1) == {0}
+    for wire in crowd:
+        wire.socket.close()
+    assert connect(broker).is_served()
