@@ -1,6 +1,7 @@
 #include "broker/net/kafka_ports.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "broker/api/sessions.h"
 #include "broker/net/system.h"
@@ -8,7 +9,8 @@
 
 enum {
     MOST_ACCEPTS_PER_TURN = 64,
-    ACCEPT_PAUSE_MS = 250
+    ACCEPT_PAUSE_MS = 250,
+    WARNING_INTERVAL_MS = 10000,
 };
 
 static struct broker *broker_of(const struct kafka_ports *ports)
@@ -66,6 +68,17 @@ static void on_node_changed(struct cluster_listener *listener, int32_t node_id,
         sessions_drop(broker_of(ports)->sessions, node_id);
 }
 
+static void turn_away(struct kafka_ports *ports, int socket)
+{
+    const struct env *env = &broker_of(ports)->env;
+
+    close(socket);
+    if (env->clock->real_ms < ports->next_warning_ms)
+        return;
+    ports->next_warning_ms = env->clock->real_ms + WARNING_INTERVAL_MS;
+    log_warning(env->logger, "closing new connections: few descriptors are left; raise `ulimit -n`");
+}
+
 static void on_ready(struct port *ready, int listener)
 {
     struct kafka_ports *ports = ready->owner;
@@ -83,6 +96,10 @@ static void on_ready(struct port *ready, int listener)
         }
         if (socket < 0)
             return;
+        /* The system hands out the lowest free descriptor, so all below this one are taken. */
+        if (socket >= ports->descriptor_limit)
+            turn_away(ports, socket);
+        else
         connections_add(ports->connections, socket, port->node_id, port->listener);
     }
 }
@@ -108,6 +125,13 @@ static bool open_port(struct kafka_ports *ports, int32_t listener, int32_t node_
     return true;
 }
 
+static int64_t descriptors_for_clients(void)
+{
+    int64_t all = sysconf(_SC_OPEN_MAX);
+
+    return all < 0 ? INT64_MAX : all - MAX(all / 32, 32);
+}
+
 bool kafka_ports_open(struct kafka_ports *ports, struct listener_specs listeners,
                       int32_t node_count, struct connections *connections, struct problem *problem)
 {
@@ -118,6 +142,7 @@ bool kafka_ports_open(struct kafka_ports *ports, struct listener_specs listeners
         .node_count = node_count,
         .items = xcalloc((size_t)(listeners.count * node_count), sizeof *ports->items),
         .node_listener.node_changed = on_node_changed,
+        .descriptor_limit = descriptors_for_clients(),
         .resume_timer.fire = on_resume,
     };
     for (int32_t listener = 0; listener < listeners.count; listener++)

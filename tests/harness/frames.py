@@ -1,4 +1,4 @@
-"""A socket that sends frames as it is told, for tests of clients that misbehave."""
+"""Builds frames, and a socket that sends them as it is told, for clients that misbehave."""
 
 import socket
 import ssl
@@ -6,12 +6,9 @@ import struct
 from pathlib import Path
 
 from harness.waiting import PATIENCE_SECONDS
+from harness.wire import API_VERSIONS, text
 
-METADATA, SASL_HANDSHAKE, API_VERSIONS, SASL_AUTHENTICATE = 3, 17, 18, 36
-
-
-def string(text: str) -> bytes:
-    return struct.pack(">h", len(text.encode())) + text.encode()
+SASL_HANDSHAKE, DESCRIBE_CONFIGS, SASL_AUTHENTICATE = 17, 32, 36
 
 
 def sized(data: bytes) -> bytes:
@@ -24,7 +21,7 @@ def array(*items: bytes) -> bytes:
 
 def request(key: int, version: int, body: bytes = b"") -> bytes:
     """A whole frame, for a version that is not flexible."""
-    return sized(struct.pack(">hhi", key, version, 0) + string("wire") + body)
+    return sized(struct.pack(">hhi", key, version, 0) + text("wire") + body)
 
 
 def process_status(pid: int, name: str) -> int:

@@ -10,7 +10,8 @@ import pytest
 
 from harness import ROOT, run_muster, wait_until
 from harness.bulk import BulkClient, batch_of
-from harness.frames import API_VERSIONS, METADATA, Wire, array, process_status, request, string
+from harness.frames import DESCRIBE_CONFIGS, Wire, array, process_status, request
+from harness.wire import API_VERSIONS, METADATA, text
 from pytest_muster.broker import find_binary
 
 MIB = 1 << 20
@@ -48,7 +49,7 @@ def capped(start_broker):
 
 
 @pytest.fixture
-def connect(cleanup):
+def dial(cleanup):
     return lambda broker: cleanup.enter_context(Wire(broker.port))
 
 
@@ -59,84 +60,83 @@ def test_the_page_lists_only_real_settings_and_each_that_is_tried():
 
 
 @pytest.mark.parametrize("name", LOWERED)
-def test_a_limit_refuses_and_is_named(capped, connect, name):
+def test_a_limit_refuses_and_is_named(capped, dial, name):
     broker = capped("--set", f"{name}={LOWERED[name]}")
     result = run_muster("check", broker.bootstrap, name, "--file", SCENARIOS, "--newest", "-v")
     assert "1 passed, 0 failed" in result.stdout, result.stdout[-3000:] + result.stderr
     messages = re.findall(r"error_message.{0,300}", result.stdout)
     assert name in broker.log + "".join(messages)
-    assert connect(broker).is_served()
+    assert dial(broker).is_served()
 
 
-def test_memory_follows_what_arrives_not_what_is_announced(capped, connect):
+def test_memory_follows_what_arrives_not_what_is_announced(capped, dial):
     broker = capped()
     for _ in range(500):
-        connect(broker).send(struct.pack(">i", 100 * MIB) + b"x" * 1000)
-    assert connect(broker).is_served()
+        dial(broker).send(struct.pack(">i", 100 * MIB) + b"x" * 1000)
+    assert dial(broker).is_served()
     assert "closing" not in broker.log
 
 
-def test_an_announced_count_allocates_nothing(capped, connect):
+def test_an_announced_count_allocates_nothing(capped, dial):
     broker = capped()
     for count in (999_999, 2**31 - 1):
-        wire = connect(broker)
+        wire = dial(broker)
         wire.send(request(METADATA, 1, struct.pack(">i", count)))
         assert wire.is_closed()
-    assert connect(broker).is_served()
+    assert dial(broker).is_served()
 
 
-def test_small_requests_cannot_ask_for_huge_replies(capped, connect):
+def test_small_requests_cannot_ask_for_huge_replies(capped, dial):
     broker = capped("--topic", "t:10000", memory=512 * MIB)
-    wire = connect(broker)
-    assert len(wire.call(METADATA, 1, array(*[string("t")] * 500_000))) < MIB
-    resource = b"\2" + string("t") + struct.pack(">i", -1)
-    describe_configs = 32
-    reply = wire.call(describe_configs, 1, array(*[resource] * 500_000) + b"\1")
+    wire = dial(broker)
+    assert len(wire.call(METADATA, 1, array(*[text("t")] * 500_000))) < MIB
+    resource = b"\2" + text("t") + struct.pack(">i", -1)
+    reply = wire.call(DESCRIBE_CONFIGS, 1, array(*[resource] * 500_000) + b"\1")
     assert b"describe.configs.max.bytes" in reply
 
 
-def test_connections_past_the_limit_are_closed(capped, connect):
+def test_connections_past_the_limit_are_closed(capped, dial):
     broker = capped("--set", "max.connections=3")
-    wires = [connect(broker) for _ in range(4)]
+    wires = [dial(broker) for _ in range(4)]
     assert [wire.is_served() for wire in wires] == [True, True, True, False]
     wires[0].socket.close()
-    wait_until(lambda: connect(broker).is_served(), "room for a connection")
+    wait_until(lambda: dial(broker).is_served(), "room for a connection")
     assert "max.connections" in broker.log
 
 
 @pytest.mark.parametrize(
     ("name", "sent"), [("connections.max.idle.ms", b""), ("connection.request.timeout.ms", b"\0")]
 )
-def test_idle_and_half_sent_connections_are_closed(capped, connect, name, sent):
-    wire = connect(capped("--set", f"{name}=100"))
+def test_idle_and_half_sent_connections_are_closed(capped, dial, name, sent):
+    wire = dial(capped("--set", f"{name}=100"))
     wire.send(sent)
     assert wire.is_closed()
 
 
-def test_the_largest_holder_goes_when_all_hold_too_much(capped, connect):
+def test_the_largest_holder_goes_when_all_hold_too_much(capped, dial):
     broker = capped("--set", f"connections.max.buffered.bytes={16 * MIB}")
-    modest = connect(broker)
+    modest = dial(broker)
     assert modest.is_served()
     for _ in range(40):
         with contextlib.suppress(ConnectionError):
-            connect(broker).send(struct.pack(">i", 100 * MIB) + bytes(6 * MIB))
+            dial(broker).send(struct.pack(">i", 100 * MIB) + bytes(6 * MIB))
     broker.wait_for_log("connections.max.buffered.bytes")
     assert modest.is_served()
 
 
-def test_clients_that_never_read_hold_little_and_stall_nobody(capped, connect):
+def test_clients_that_never_read_hold_little_and_stall_nobody(capped, dial):
     broker = capped("--topic", "wide:10000")
     # Answered in full, each would get 2.6 GB.
     for _ in range(10):
-        connect(broker).send(request(METADATA, 0, array()) * 10_000)
-    other = connect(broker)
+        dial(broker).send(request(METADATA, 0, array()) * 10_000)
+    other = dial(broker)
     assert all(other.is_served() for _ in range(200))
     assert IS_SANITIZED or process_status(broker.process.pid, "VmHWM") < 64 * 1024
 
 
-def test_a_flood_takes_turns_with_other_clients(capped, connect):
+def test_a_flood_takes_turns_with_other_clients(capped, dial):
     broker = capped()
-    flooder, other = connect(broker), connect(broker)
+    flooder, other = dial(broker), dial(broker)
     count = 300_000
     frames = request(API_VERSIONS, 0) * count
     reply_size = len(flooder.call(API_VERSIONS, 0)) + 8
@@ -160,15 +160,31 @@ def test_a_flood_takes_turns_with_other_clients(capped, connect):
     assert served_meanwhile >= 3
 
 
-def test_running_out_of_descriptors_harms_no_connection_that_is_open(start_broker, connect):
+def test_running_out_of_descriptors_harms_no_connection_that_is_open(start_broker, dial):
     limit = ["prlimit", "--nofile=128", "--cpu=20"]
     broker = start_broker("--topic", "t:20", durable=True, wrapper=limit)
     with BulkClient(broker.port, "t") as early:
         assert early.end_offsets([0]) == [0]
-        crowd = [connect(broker) for _ in range(200)]
+        crowd = [dial(broker) for _ in range(200)]
         broker.wait_for_log("ulimit -n")
         assert early.produce(range(20), batch_of(b"v")) == {0}
         assert early.commit("g", [0], 1) == {0}
+        assert crowd[-1].is_closed()
     for wire in crowd:
         wire.socket.close()
-    assert connect(broker).is_served()
+    wait_until(lambda: dial(broker).is_served(), "room for a connection")
+    assert len(broker.topics()) > 0
+
+
+@pytest.mark.parametrize("pattern", ["(.*){200}x", "(a?){1000}a{1000}", "(a+)+b"])
+def test_a_costly_pattern_stalls_nobody(capped, dial, tmp_path, pattern):
+    broker = capped()
+    names = [text(f"{'a' * 240}{number}") for number in range(2000)]
+    dial(broker).call(METADATA, 0, array(*names))
+    (scenario := tmp_path / "pattern.scenario").write_text(
+        "scenario pattern\n"
+        "  a: ConsumerGroupHeartbeat member_id=a member_epoch=0 rebalance_timeout_ms=60000\n"
+        f'    topic_partitions=[] subscribed_topic_regex="{pattern}" -> *\n'
+    )
+    assert run_muster("check", broker.bootstrap, "--file", scenario, "--newest").returncode == 0
+    assert dial(broker).is_served()

@@ -7,17 +7,8 @@ from pathlib import Path
 import pytest
 
 from harness import run, run_muster
-from harness.frames import (
-    API_VERSIONS,
-    METADATA,
-    SASL_AUTHENTICATE,
-    SASL_HANDSHAKE,
-    Wire,
-    array,
-    request,
-    sized,
-    string,
-)
+from harness.frames import SASL_AUTHENTICATE, SASL_HANDSHAKE, Wire, array, request, sized
+from harness.wire import API_VERSIONS, METADATA, text
 from pytest_muster.broker import MusterError
 
 USER = ("--user", "alice:hunter2")
@@ -54,18 +45,18 @@ def test_both_handshakes_let_a_user_in(start_broker):
     broker = start_broker(*USER)
     with Wire(broker.port) as wire:
         assert wire.is_served()
-        assert wire.call(SASL_HANDSHAKE, 1, string("PLAIN")).startswith(OK)
+        assert wire.call(SASL_HANDSHAKE, 1, text("PLAIN")).startswith(OK)
         assert wire.call(SASL_AUTHENTICATE, 0, TOKEN).startswith(OK)
         assert wire.call(METADATA, 0, array())
     with Wire(broker.port) as wire:
-        wire.send(request(SASL_HANDSHAKE, 0, string("PLAIN")) + TOKEN + request(API_VERSIONS, 0))
+        wire.send(request(SASL_HANDSHAKE, 0, text("PLAIN")) + TOKEN + request(API_VERSIONS, 0))
         assert wire.receive()[4:].startswith(OK)
         assert wire.receive() == b""
         assert wire.receive()[4:].startswith(OK)
 
 
-CREATE = request(METADATA, 0, array(string("intruder")))
-HANDSHAKE = request(SASL_HANDSHAKE, 1, string("PLAIN"))
+CREATE = request(METADATA, 0, array(text("intruder")))
+HANDSHAKE = request(SASL_HANDSHAKE, 1, text("PLAIN"))
 RIGHT = request(SASL_AUTHENTICATE, 0, TOKEN)
 WRONG = request(SASL_AUTHENTICATE, 0, sized(b"\0alice\0guess"))
 
@@ -77,8 +68,8 @@ WRONG = request(SASL_AUTHENTICATE, 0, sized(b"\0alice\0guess"))
         pytest.param(RIGHT, [], id="no handshake"),
         pytest.param(HANDSHAKE, [0], id="only a handshake"),
         pytest.param(HANDSHAKE + WRONG + RIGHT, [0, 58], id="a second guess"),
-        pytest.param(request(SASL_HANDSHAKE, 1, string("GSSAPI")) + RIGHT, [33], id="mechanism"),
-        pytest.param(request(SASL_HANDSHAKE, 0, string("PLAIN")), [0], id="no bare token"),
+        pytest.param(request(SASL_HANDSHAKE, 1, text("GSSAPI")) + RIGHT, [33], id="mechanism"),
+        pytest.param(request(SASL_HANDSHAKE, 0, text("PLAIN")), [0], id="no bare token"),
         pytest.param((600_000).to_bytes(4, "big"), [], id="a large frame"),
     ],
 )
@@ -141,7 +132,7 @@ def test_plain_text_on_a_tls_port_is_closed_and_explained(start_broker):
 def test_large_pipelined_traffic_survives_tls(start_broker):
     broker = start_broker("--tls", "--topic", "wide:5000")
     with Wire(broker.port, trusting(broker.ready["certificate"])) as wire:
-        names = array(*[string("wide")] * 20_001)
+        names = array(*[text("wide")] * 20_001)
         expected = wire.call(METADATA, 0, names)
         wire.send(request(METADATA, 0, array()) * 100)
         assert all(wire.receive()[4:] == expected for _ in range(100))
@@ -164,9 +155,9 @@ def test_client_certificates(start_broker, key_store, mode, lets_in_without):
 
 def test_an_encrypted_key_written_into_the_file(start_broker, key_store, tmp_path):
     store = key_store("server", "-passout", "pass:sesame")
-    text = " \\\r\n  ".join(store.read_text().splitlines())
+    pem = " \\\r\n  ".join(store.read_text().splitlines())
     file = tmp_path / "server.properties"
-    file.write_text(f"ssl.keystore.key={text}\nssl.keystore.certificate.chain={text}\n")
+    file.write_text(f"ssl.keystore.key={pem}\nssl.keystore.certificate.chain={pem}\n")
 
     with pytest.raises(MusterError, match=r"ssl\.key\.password does not unlock"):
         start_broker(file)
@@ -211,12 +202,12 @@ def test_each_listener_has_its_own_protocol_and_address(start_broker, free_ports
     )
     broker = start_broker("--memory", "--control-port", 0, *USER, *values, bare=True)
     with Wire(inside) as wire:
-        assert string("127.0.0.1") in wire.call(METADATA, 0, array())
+        assert text("127.0.0.1") in wire.call(METADATA, 0, array())
     with Wire(outside, trusting(broker.ready["certificate"])) as wire:
         assert ("DNS", "kafka.example") in wire.socket.getpeercert()["subjectAltName"]
-        assert wire.call(SASL_HANDSHAKE, 1, string("PLAIN")) == OK + array(string("PLAIN"))
+        assert wire.call(SASL_HANDSHAKE, 1, text("PLAIN")) == OK + array(text("PLAIN"))
         assert wire.call(SASL_AUTHENTICATE, 0, TOKEN).startswith(OK)
-        assert string("kafka.example") in wire.call(METADATA, 0, array())
+        assert text("kafka.example") in wire.call(METADATA, 0, array())
 
 
 def check(broker, *options):

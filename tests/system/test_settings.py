@@ -3,7 +3,8 @@
 import pytest
 
 from harness import ROOT, run_muster
-from harness.frames import METADATA, Wire, array, string
+from harness.frames import Wire, array
+from harness.wire import METADATA, text
 from pytest_muster.broker import MusterError
 
 
@@ -32,8 +33,8 @@ def test_kafkas_file_as_windows_saves_it_leaves_kafkas_data_alone(start_broker, 
     broker = start_broker(file, durable=True, env={"KAFKA_BROKER_RACK": "east"})
 
     with Wire(broker.port) as wire:
-        reply = wire.call(METADATA, 1, array(string("t")))
-    assert string("kafka.example") + broker.port.to_bytes(4, "big") + string("east") in reply
+        reply = wire.call(METADATA, 1, array(text("t")))
+    assert text("kafka.example") + broker.port.to_bytes(4, "big") + text("east") in reply
     assert broker.topics() == []
     assert broker.log.count("process.roles, log.dirs") == 1
     assert list(kafkas_data.iterdir()) == []

@@ -107,7 +107,7 @@ static int run(int argc, char **argv)
 const struct command settings_command = {
     .name = "settings",
     .summary = "show what a file, KAFKA_* variables and options come to",
-    .help = "muster settings server.properties --port 9094\n"
+    .help = "Example: muster settings server.properties --port 9094\n"
             "\n"
             "Usage: muster settings [FILE.properties] [options]\n"
             "       muster settings --all\n"
