@@ -48,6 +48,13 @@ def _placement(node: int, nodes: int, ports: range, folder: Path) -> list[str]:
 @contextmanager
 def real_kafka(nodes: int = 1, settings: Sequence[str] = ()) -> Iterator[str]:
     """Starts a cluster with the scenarios' settings and these, and gives its bootstrap list."""
+    with kafka_nodes(nodes, settings) as (bootstrap, _):
+        yield bootstrap
+
+
+@contextmanager
+def kafka_nodes(nodes: int, settings: Sequence[str]) -> Iterator[tuple[str, list[Program]]]:
+    """The same, with each node's process."""
     with ExitStack() as stack:
         ports = stack.enter_context(reserved_ports())
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kafka-")))
@@ -63,7 +70,7 @@ def real_kafka(nodes: int = 1, settings: Sequence[str] = ()) -> Iterator[str]:
             stack.callback(brokers[-1].kill)
         for broker in brokers:
             _await_start(broker)
-        yield ",".join(f"127.0.0.1:{port}" for port in ports[:nodes])
+        yield ",".join(f"127.0.0.1:{port}" for port in ports[:nodes]), brokers
 
 
 def _await_start(broker: Program) -> None:

@@ -1,5 +1,6 @@
 """The node controls, as HTTP calls and as `muster node`."""
 
+import contextlib
 import socket
 
 import pytest
@@ -25,9 +26,8 @@ def accepts(port):
 def test_a_node_that_goes_down_hangs_up_until_it_starts(action, broker):
     with socket.create_connection(("127.0.0.1", broker.port), timeout=60) as connection:
         moved = broker.node(1, action)["moved"]
-        with pytest.raises((ConnectionError, EOFError)):
-            if not connection.recv(1):
-                raise EOFError
+        with contextlib.suppress(ConnectionResetError):
+            assert connection.recv(1) == b""
     assert [(each["from"], each["to"]) for each in moved if not each["internal"]] == [(1, 2)]
     assert [accepts(node["port"]) for node in broker.nodes()] == [False, True, True]
     assert broker.node(1, action)["moved"] == []
