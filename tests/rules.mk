@@ -3,6 +3,8 @@ QUICK_TESTS :=   # make test
 FULL_TESTS :=    # make test-full, besides the quick ones
 LINTERS :=       # make lint
 
+export ASAN_OPTIONS ?= detect_stack_use_after_return=1
+
 include $(wildcard tests/*/rules.mk)
 
 C_FILES = $(call find,broker protocol storage tests,*.[ch])

@@ -10,7 +10,7 @@ struct endpoint {
     int32_t node_id;
     int32_t listener;
     struct bytes local_host; /* The numeric address that the client reached. */
-    struct login *login; /* NULL unless the listener requires SASL. */
+    struct login *login;     /* NULL unless the listener requires SASL. */
 };
 
 struct call {
@@ -20,7 +20,7 @@ struct call {
     /* The reply leaves once the journal is durable up to here. See API_SKIPS_JOURNAL. */
     uint64_t journal_position;
     /* For the log: a literal, or in the arena. With REPLY_NOW, it closes after the reply. */
-    const char *close_reason; 
+    const char *close_reason;
 };
 
 static inline struct call *call_of(struct exchange *exchange)
@@ -44,8 +44,8 @@ struct node_address call_node_address(const struct call *call, int32_t node_id);
 
 /* Flags for the rows of apis.def. */
 enum {
-    /* The request stays valid until the reply, at the cost of a copy. Otherwise its strings and
-     * bytes, and exchange.client_id, end when the handler returns. */
+    /* The request stays valid until the reply, at the cost of a copy. Otherwise it, and
+     * exchange.client_id, end when the handler returns. */
     API_KEEPS_REQUEST = 1 << 0,
     /* The reply waits only for call->journal_position, not for all that the journal holds. */
     API_SKIPS_JOURNAL = 1 << 1,

@@ -5,6 +5,10 @@
 #include "protocol/codec/frame.h"
 #include "protocol/support/map.h"
 
+enum {
+    REQUEST_SPACE_SIZE = 8192
+};
+
 /* Pending requests */
 
 static void on_finish(struct exchange *exchange);
@@ -64,6 +68,12 @@ static void remove_pending(struct session *session, struct pending *pending)
         session->parked = NULL;
 }
 
+static void retire(struct session *session, struct pending *pending)
+{
+    remove_pending(session, pending);
+    pending_free(pending);
+}
+
 /* Replies */
 
 static bool may_leave(const struct pending *pending)
@@ -77,8 +87,9 @@ static bool is_withheld(const struct pending *pending)
            pending->session->phase == SESSION_DROPPED;
 }
 
-/* Encodes the response, straight into the session's output if nothing keeps it waiting. */
-static void finish(struct pending *pending)
+/* Encodes the response, straight into the session's output if nothing keeps it waiting.
+ * Returns whether it went there. */
+static bool finish(struct pending *pending)
 {
     struct call *call = &pending->call;
     struct session *session = pending->session;
@@ -100,7 +111,7 @@ static void finish(struct pending *pending)
         request_log_add_response(call->broker->request_log, pending->logged,
                                  call->exchange.response, output_size(output) - old_size);
     if (session == NULL)
-        return;
+        return false;
     if (!fits) {
         pending->loses_reply = true;
         session_end(session, SESSION_CLOSING, "the reply to %s is too large to encode",
@@ -109,19 +120,34 @@ static void finish(struct pending *pending)
     if (session->parked == pending)
         session->parked = NULL;
     hold(pending, sizeof *pending + output_size(&pending->reply));
+    return is_next && fits;
+}
+
+static void count(const struct pending *pending)
+{
+    api_count_request(pending->served,
+                      pending->session->sessions->stopwatch_us - pending->arrived_us);
 }
 
 static void on_finish(struct exchange *exchange)
 {
     struct pending *pending = CONTAINER_OF(exchange, struct pending, call.exchange);
+    struct session *session = pending->session;
+    bool has_left = finish(pending);
 
-    finish(pending);
     if (pending->in_handler)
         return;
-    if (pending->session != NULL)
-        session_make_ready(pending->session);
-    else
+    if (session == NULL) {
         pending_free(pending);
+        return;
+    }
+    session_make_ready(session);
+    /* Now, so that the replies to a large group reuse the memory of its requests. */
+    if (has_left) {
+        sessions_read_stopwatch(session->sessions);
+        count(pending);
+        retire(session, pending);
+    }
 }
 
 static void give_up_replies(struct session *session)
@@ -139,15 +165,14 @@ void dispatch_release_replies(struct session *session)
             session_await_journal(session, pending->call.journal_position);
             return;
         }
-        api_count_request(pending->served, session->sessions->stopwatch_us - pending->arrived_us);
+        count(pending);
         if (pending->loses_reply) {
             give_up_replies(session);
             return;
         }
         if (pending->reply.bytes.data != NULL && !is_withheld(pending))
             output_move(&session->output, &pending->reply);
-        remove_pending(session, pending);
-        pending_free(pending);
+        retire(session, pending);
     }
 }
 
@@ -176,18 +201,19 @@ void dispatch_abandon(struct session *session)
 
 /* Requests */
 
-static void *decode_request(struct pending *pending, struct bytes body)
+static void *decode_request(struct pending *pending, struct bytes body, struct arena *arena)
 {
     struct exchange *exchange = &pending->call.exchange;
     const struct api *api = pending->served->api;
 
     if ((api->flags & API_KEEPS_REQUEST) != 0) {
-        body = arena_copy(&pending->arena, body);
-        exchange->client_id = arena_copy(&pending->arena, exchange->client_id);
+        arena = &pending->arena;
+        body = arena_copy(arena, body);
+        exchange->client_id = arena_copy(arena, exchange->client_id);
     }
     struct decoder decoder = {
         .input = body,
-        .arena = &pending->arena,
+        .arena = arena,
         .element_limit = pending->call.broker->env.settings->request_max_elements,
     };
     void *request = frame_decode_request(&decoder, api->spec, exchange->version);
@@ -322,19 +348,23 @@ bool dispatch_request(struct session *session, struct bytes frame)
         return true;
 
     struct pending *pending = pending_new(session, served, &header);
+    /* Apart from the pending's arena, so that a parked request holds only its response. */
+    _Alignas(8) char request_space[REQUEST_SPACE_SIZE];
+    struct arena request_arena = arena_over(request_space, sizeof request_space);
     enum reply reply = REPLY_CLOSE;
+    bool is_taken = true;
     const void *request;
     DL_APPEND(session->pendings, pending);
-    if (!versions_include(served->versions, header.version)) {
+    if (!versions_include(served->versions, header.version))
         reply = offer_older_api_versions(pending);
-    } else if ((request = decode_request(pending, decoder.input)) != NULL &&
-               !run_request(pending, request, frame.size, &reply)) {
-        remove_pending(session, pending);
-        pending_free(pending);
-        return false;
-    }
-    settle(pending, reply, frame.size);
-    return true;
+    else if ((request = decode_request(pending, decoder.input, &request_arena)) != NULL)
+        is_taken = run_request(pending, request, frame.size, &reply);
+    if (is_taken)
+        settle(pending, reply, frame.size);
+    else
+        retire(session, pending);
+    arena_free(&request_arena);
+    return is_taken;
 }
 
 struct node_address call_node_address(const struct call *call, int32_t node_id)

@@ -1,10 +1,10 @@
 /* What session.c, sessions.c, gate.c and dispatch.c share. Nothing else includes this. */
 #pragma once
 
+#include "broker/api/connection/sasl/login.h"
 #include "broker/api/session.h"
 #include "broker/api/sessions.h"
 #include "broker/api/table.h"
-#include "broker/api/connection/sasl/login.h"
 
 /* A request from its arrival until its reply joins the session's output. */
 struct pending {
@@ -21,7 +21,7 @@ struct pending {
     bool loses_reply; /* By a fault rule: the connection closes in its place. */
     struct output reply;
     struct arena arena;
-    _Alignas(8) char arena_space[448];
+    _Alignas(8) char arena_space[136];
 };
 
 enum session_phase {

@@ -129,15 +129,14 @@ struct arena *store_arena(struct store *store)
     return &store->arena;
 }
 
+/* Gives only the size, because the buffer may still move. */
 static bool encode_part(struct store *store, const struct schema *schema, const void *part,
-                        struct bytes *encoded)
+                        size_t *size)
 {
-    *encoded = NULL_BYTES;
-    if (part == NULL)
-        return true;
-    store->encoded.size = 0;
-    bool fits = message_encode(schema, 0, part, &store->encoded, NULL);
-    *encoded = arena_copy(&store->arena, buffer_bytes(&store->encoded));
+    size_t start = store->encoded.size;
+    bool fits = part == NULL || message_encode(schema, 0, part, &store->encoded, NULL);
+
+    *size = store->encoded.size - start;
     return fits;
 }
 
@@ -148,9 +147,16 @@ static bool record(struct store *store, const struct change *changes, size_t cou
     for (size_t i = 0; i < count; i++) {
         const struct record_type *type = changes[i].type;
         entries[i].type = type->id;
-        if (!encode_part(store, type->key, changes[i].key, &entries[i].key) ||
-            !encode_part(store, type->value, changes[i].value, &entries[i].value))
+        if (!encode_part(store, type->key, changes[i].key, &entries[i].key.size) ||
+            !encode_part(store, type->value, changes[i].value, &entries[i].value.size))
             return false;
+    }
+    const char *next = store->encoded.data;
+    for (size_t i = 0; i < count; i++) {
+        entries[i].key.data = next;
+        next += entries[i].key.size;
+        entries[i].value.data = changes[i].value != NULL ? next : NULL;
+        next += entries[i].value.size;
     }
     return journal_append(store->journal, entries, count) == 0;
 }
