@@ -1,0 +1,18 @@
+# make bench ARGS='--only heartbeat --peer "kfake=PATH {port}"'. See docs/performance.md.
+BENCH := $(BUILD)/bench
+BENCH_PROGRAMS := $(addprefix $(BENCH)/,load echo mock assignors)
+
+.PHONY: bench bench-programs
+
+bench: bench-programs $(MUSTER) python-environment
+	@$(PYTHON) -m bench.compare $(ARGS)
+
+bench-programs: $(BENCH_PROGRAMS)
+
+$(BENCH)/load: $(call objects,$(wildcard tests/bench/load/*.c)) $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BENCH)/%: $(BUILD)/objects/tests/bench/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ $(LIBRARIES)
