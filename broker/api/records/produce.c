@@ -194,7 +194,7 @@ enum reply handle_produce(struct call *call, const struct produce_request *reque
     }
 
     if (request->acks == 0) {
-        call->close_reason = "a Produce request with acks=0 failed";
+        call->close_reason = produce->has_failed ? "a Produce request with acks=0 failed" : NULL;
         return produce->has_failed ? REPLY_CLOSE : REPLY_NONE;
     }
     if (produce->unsettled == 0) {
