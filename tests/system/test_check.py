@@ -23,7 +23,9 @@ def write(tmp_path):
 
     def write(**bodies):
         path = tmp_path / "mine.scenario"
-        blocks = (f"scenario {name}\n{textwrap.indent(body, '  ')}\n" for name, body in bodies.items())
+        blocks = (
+            f"scenario {name}\n{textwrap.indent(body, '  ')}\n" for name, body in bodies.items()
+        )
         path.write_text("".join(blocks))
         return path
 
@@ -157,7 +159,7 @@ def test_an_interrupt_still_cleans_up(broker, spawn, write):
 
 
 def test_a_file_as_windows_saves_it_and_an_include_beside_it(broker, tmp_path):
-    (tmp_path / "shared.scenario").write_text("define greet %who\n\t%who: ApiVersions")
+    (tmp_path / "shared.scenario").write_text("define greet %who %...\n\t%who: ApiVersions %...")
     text = "\ufeffinclude shared.scenario\r\n\r\nscenario é # why\r\n\tgreet a \r\n\t\t-> NONE\r\n"
     (tmp_path / "mine.scenario").write_bytes(text.encode())
     assert check(broker.bootstrap, "--file", tmp_path).passed == {"é"}
