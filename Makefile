@@ -11,7 +11,8 @@ CFLAGS ?= -O2 -g
 HOST_CC ?= cc
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
-            -Wno-missing-field-initializers -Wno-unused-parameter -Wno-format-truncation
+            -Wno-missing-field-initializers -Wno-unused-parameter -Wno-format-truncation \
+            -Wno-unknown-warning-option
 GENERATED := $(BUILD)/generated
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -I$(GENERATED)
 # A position-dependent program has no tables to relocate, so it starts sooner and stays smaller.

@@ -26,8 +26,9 @@ bool gate_intercepts(struct session *session, struct bytes frame)
         take_bare_token(session, frame);
         return true;
     }
-    if (phase == LOGIN_AWAITS_HANDSHAKE ? key == API_VERSIONS_KEY || key == sasl_handshake_api.key
-                                        : phase == LOGIN_AWAITS_REQUEST && key == sasl_authenticate_api.key)
+    if (phase == LOGIN_AWAITS_HANDSHAKE
+            ? key == API_VERSIONS_KEY || key == sasl_handshake_api.key
+            : phase == LOGIN_AWAITS_REQUEST && key == sasl_authenticate_api.key)
         return false;
     session_end(session, SESSION_CLOSING,
                 "it sent a request before logging in, and this listener requires SASL");

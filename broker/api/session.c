@@ -142,7 +142,8 @@ static bool may_run(const struct session *session)
 static int32_t largest_frame(const struct session *session)
 {
     const struct settings *settings = env_of(session)->settings;
-    return session_must_log_in(session) ? settings->sasl_server_max_receive_size : settings->socket_request_max_bytes;
+    return session_must_log_in(session) ? settings->sasl_server_max_receive_size
+                                        : settings->socket_request_max_bytes;
 }
 
 static void refuse_frame_size(struct session *session, const char *prefix)
@@ -154,9 +155,11 @@ static void refuse_frame_size(struct session *session, const char *prefix)
         hint = "it seems to speak TLS, and this listener does not";
     else if (memcmp(prefix, "GET ", 4) == 0 || memcmp(prefix, "POST", 4) == 0)
         hint = "it seems to speak HTTP, which belongs on the control port";
-    session_end(session, SESSION_CLOSING,
-                "a frame of %d bytes is not within %s (%d); %s",
-                load_be32(prefix), session_must_log_in(session) ? "sasl.server.max.receive.size" : "socket.request.max.bytes", largest_frame(session), hint);
+    session_end(session, SESSION_CLOSING, "a frame of %d bytes is not within %s (%d); %s",
+                load_be32(prefix),
+                session_must_log_in(session) ? "sasl.server.max.receive.size"
+                                             : "socket.request.max.bytes",
+                largest_frame(session), hint);
 }
 
 /* Returns how much of the input it has used. */
@@ -253,7 +256,10 @@ struct session *session_open(struct broker *broker, const struct session_origin 
 
     *session = (struct session){
         .sessions = broker->sessions,
-        .endpoint = {origin->node_id, origin->listener, {address, address_size}, origin->users != NULL ? login_new(origin->users) : NULL},
+        .endpoint = {origin->node_id,
+                     origin->listener,
+                     {address, address_size},
+                     origin->users != NULL ? login_new(origin->users) : NULL},
         .is_shaking_hands = origin->is_shaking_hands,
         .peer = peer_new(origin->remote_address),
         .notify = origin->notify,

@@ -12,7 +12,7 @@ struct session_origin {
     const char *local_address; /* Numeric, like the next. Both are copied. */
     const char *remote_address;
     int remote_port;
-    struct users *users; /* Who may log in, if the listener requires SASL. */
+    struct users *users;   /* Who may log in, if the listener requires SASL. */
     bool is_shaking_hands; /* Until session_established(). */
     /* Called from broker_end_turn() when there may be output, or the session's wishes changed.
      * It may close the session. Look for both after each call below, too. */

@@ -97,7 +97,8 @@ const char *settings_scoped_text(const struct settings *settings, const char *sc
     return NULL;
 }
 
-const char *settings_listener_text(const struct settings *settings, const char *listener, enum setting_id id)
+const char *settings_listener_text(const struct settings *settings, const char *listener,
+                                   enum setting_id id)
 {
     const char *own = settings_scoped_text(settings, listener, id);
     return own != NULL ? own : settings_text(settings, id);

@@ -48,5 +48,6 @@ const char *settings_text(const struct settings *settings, enum setting_id id);
 const char *settings_scoped_text(const struct settings *settings, const char *scope,
                                  enum setting_id id);
 /* That, or else the value for all listeners. */
-const char *settings_listener_text(const struct settings *settings, const char *listener, enum setting_id id);
+const char *settings_listener_text(const struct settings *settings, const char *listener,
+                                   enum setting_id id);
 void settings_free(struct settings *settings);

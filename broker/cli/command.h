@@ -4,7 +4,9 @@
 #include "protocol/support/buffer.h"
 
 /* Other failures exit with EXIT_FAILURE. */
-enum { EXIT_USAGE = 2 };
+enum {
+    EXIT_USAGE = 2
+};
 
 struct command {
     const char *name;

@@ -74,9 +74,9 @@ json_t *group_to_summary_json(const struct group *group)
                      group->ops->type, "state", summary.state, "protocol_type",
                      bytes_to_json(summary.protocol_type), "protocol",
                      bytes_to_json(summary.protocol), "generation", summary.generation, "members",
-                     group_member_count(group), "assigned_partitions", assigned_count_to_json(group),
-                     "lag", (json_int_t)group_lag(group), "rebalances",
-                     (json_int_t)(totals.finished + totals.interrupted));
+                     group_member_count(group), "assigned_partitions",
+                     assigned_count_to_json(group), "lag", (json_int_t)group_lag(group),
+                     "rebalances", (json_int_t)(totals.finished + totals.interrupted));
 }
 
 static json_t *assignment_to_json(const struct member_lane *lane)
@@ -122,8 +122,8 @@ static json_t *offsets_to_json(const struct group *group, struct arena *arena)
                             bytes_to_json(each->partition->topic->name), "partition",
                             each->partition->index, "committed",
                             each->committed != -1 ? json_integer(each->committed) : json_null(),
-                            "end_offset", (json_int_t)each->end_offset, "lag", (json_int_t)each->lag,
-                            "member_id", bytes_to_json(holder.id), "client",
+                            "end_offset", (json_int_t)each->end_offset, "lag",
+                            (json_int_t)each->lag, "member_id", bytes_to_json(holder.id), "client",
                             bytes_to_json(holder.client_id)));
     }
     return list;
@@ -179,7 +179,8 @@ static json_t *lane_to_json(const struct member_lane *lane)
     for (const struct period *each = lane->periods; each <= last; each++)
         add_period(periods, each->activity, each->from_ms);
     if (present_activity(lane) != last->activity)
-        add_period(periods, ACTIVITY_SILENT, MAX(lane_silent_since_ms(lane), (int64_t)last->from_ms));
+        add_period(periods, ACTIVITY_SILENT,
+                   MAX(lane_silent_since_ms(lane), (int64_t)last->from_ms));
     json_object_set_new(json, "left_ms", lane->left_ms ? json_integer(lane->left_ms) : json_null());
     json_object_set_new(json, "periods", periods);
     return json;

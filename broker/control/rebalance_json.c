@@ -87,9 +87,11 @@ static json_t *holders_to_json(struct holders *holders)
 
 static void add_holders(json_t *json, struct holders *holders, const struct rebalance *rebalance)
 {
-    bool is_shown = !rebalance->partitions_unknown && holders->listed_count < MOST_LISTED_PARTITIONS;
+    bool is_shown =
+        !rebalance->partitions_unknown && holders->listed_count < MOST_LISTED_PARTITIONS;
     bool has_ended = rebalance->outcome != OUTCOME_OPEN;
-    json_t *after = is_shown && has_ended && holders->is_known ? holders_to_json(holders) : json_null();
+    json_t *after =
+        is_shown && has_ended && holders->is_known ? holders_to_json(holders) : json_null();
 
     step_back(holders, rebalance);
     json_object_set_new(json, "before",
@@ -113,7 +115,8 @@ static json_t *trigger_to_json(const struct kept_trigger *trigger)
     return json_pack("{ss so so so so}", "cause", rebalance_cause_name(trigger->cause), "client",
                      bytes_to_json(trigger->client_id), "member_id",
                      bytes_to_json(trigger->member_id), "client_reason",
-                     bytes_to_json(trigger->client_reason), "detail", bytes_to_json(trigger->detail));
+                     bytes_to_json(trigger->client_reason), "detail",
+                     bytes_to_json(trigger->detail));
 }
 
 static json_t *later_triggers_to_json(const struct rebalance *rebalance)

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "broker/api/session.h"
+#include "broker/base/crypto.h"
 #include "broker/net/port.h"
 #include "broker/net/system.h"
-#include "broker/base/crypto.h"
 #include "broker/net/tls/stream.h"
 #include "protocol/support/map.h"
 
@@ -19,7 +19,7 @@ struct connection {
     uv_poll_t poll;
     int socket;
     int events; /* What the poll is waiting for. */
-    SSL *tls; /* NULL for plain text. */
+    SSL *tls;   /* NULL for plain text. */
     struct session *session;
     struct connections *connections;
     struct connection *prev, *next;
@@ -84,7 +84,8 @@ static bool send_output(struct connection *connection)
 
     while (output_size(output) > 0 && !session_is_over(connection->session)) {
         size_t wanted;
-        ssize_t sent = connection->tls != NULL ? send_record(connection->tls, output, &wanted) : send_some(connection, output, &wanted);
+        ssize_t sent = connection->tls != NULL ? send_record(connection->tls, output, &wanted)
+                                               : send_some(connection, output, &wanted);
         if (sent <= 0)
             return sent < 0 && would_block();
         session_sent(connection->session, (size_t)sent);
@@ -115,7 +116,8 @@ static bool receive_some(struct connection *connection)
 {
     size_t room;
     char *space = session_input_space(connection->session, &room);
-    ssize_t received = connection->tls != NULL ? receive_records(connection, space, room) : recv(connection->socket, space, room, 0);
+    ssize_t received = connection->tls != NULL ? receive_records(connection, space, room)
+                                               : recv(connection->socket, space, room, 0);
     bool is_broken = received < 0 && !would_block();
 
     if (received == 0)
@@ -170,7 +172,8 @@ static void on_poll(uv_poll_t *poll, int status, int events)
         connection->events = 0;
         events = session_wants_input(connection->session) ? UV_READABLE : 0;
     }
-    if ((events & UV_READABLE) != 0 || read_awaits_room(connection) ? receive_input(connection) : status == 0)
+    if ((events & UV_READABLE) != 0 || read_awaits_room(connection) ? receive_input(connection)
+                                                                    : status == 0)
         serve(connection);
     else
         close_connection(connection);
@@ -192,17 +195,18 @@ void connections_add(struct connections *connections, int socket, int32_t node_i
     }
     connection->socket = socket;
     connection->connections = connections;
-    connection->session = session_open(connections->broker, &(struct session_origin){
-                                                                .node_id = node_id,
-                                                                .listener = listener,
-                                                                .local_address = local.host,
-                                                                .remote_address = remote.host,
-                                                                .remote_port = remote.port,
-                                                                .users = guard->users,
-.is_shaking_hands = guard->tls != NULL,
-.notify = serve,
-                                                                .owner = connection,
-                                                            });
+    connection->session =
+        session_open(connections->broker, &(struct session_origin){
+                                              .node_id = node_id,
+                                              .listener = listener,
+                                              .local_address = local.host,
+                                              .remote_address = remote.host,
+                                              .remote_port = remote.port,
+                                              .users = guard->users,
+                                              .is_shaking_hands = guard->tls != NULL,
+                                              .notify = serve,
+                                              .owner = connection,
+                                          });
     DL_APPEND(connections->all, connection);
     serve(connection);
 }

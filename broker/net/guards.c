@@ -4,12 +4,13 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "broker/net/tls/local_authority.h"
 #include "broker/net/tls/context.h"
+#include "broker/net/tls/local_authority.h"
 
-/* A key store holds both key and chain. What is set for the listener outranks what is set for all. */
-static struct pem pem_of(const struct settings *settings, const char *listener, enum setting_id text,
-                         enum setting_id path)
+/* A key store holds both key and chain. What is set for the listener outranks what is set for all.
+ */
+static struct pem pem_of(const struct settings *settings, const char *listener,
+                         enum setting_id text, enum setting_id path)
 {
     bool has_own_path = settings_scoped_text(settings, listener, path) != NULL &&
                         settings_scoped_text(settings, listener, text) == NULL;
@@ -25,19 +26,23 @@ static enum client_certificates client_certificates_of(const struct settings *se
     if (own != NULL) {
         struct settings parsed;
         struct problem unused;
-        setting_parse(&broker_settings.rows[SETTING_ID_ssl_client_auth], bytes_of(own), &parsed, NULL, &unused);
+        setting_parse(&broker_settings.rows[SETTING_ID_ssl_client_auth], bytes_of(own), &parsed,
+                      NULL, &unused);
         return (enum client_certificates)parsed.ssl_client_auth;
     }
-    if (settings->ssl_client_auth == CLIENT_CERTIFICATES_NONE || (listener->security & SECURITY_SASL) == 0 ||
-        settings->listeners[0] == '\0')
+    if (settings->ssl_client_auth == CLIENT_CERTIFICATES_NONE ||
+        (listener->security & SECURITY_SASL) == 0 || settings->listeners[0] == '\0')
         return (enum client_certificates)settings->ssl_client_auth;
-    log_warning(logger, "as in Kafka, ssl.client.auth leaves the SASL listener %s alone: set listener.name.%s.ssl.client.auth",
+    log_warning(logger,
+                "as in Kafka, ssl.client.auth leaves the SASL listener %s alone: set "
+                "listener.name.%s.ssl.client.auth",
                 listener->name, listener->name);
     return CLIENT_CERTIFICATES_NONE;
 }
 
 static bool open_guard(struct guard *guard, const struct settings *settings,
-                       const struct listener_spec *listener, struct logger *logger, struct problem *problem)
+                       const struct listener_spec *listener, struct logger *logger,
+                       struct problem *problem)
 {
     const char *name = listener->name;
     if ((listener->security & SECURITY_SASL) != 0) {
@@ -50,10 +55,13 @@ static bool open_guard(struct guard *guard, const struct settings *settings,
         return true;
 
     const struct tls_setup setup = {
-        .key = pem_of(settings, name, SETTING_ID_ssl_keystore_key, SETTING_ID_ssl_keystore_location),
-        .chain = pem_of(settings, name, SETTING_ID_ssl_keystore_certificate_chain, SETTING_ID_ssl_keystore_location),
+        .key =
+            pem_of(settings, name, SETTING_ID_ssl_keystore_key, SETTING_ID_ssl_keystore_location),
+        .chain = pem_of(settings, name, SETTING_ID_ssl_keystore_certificate_chain,
+                        SETTING_ID_ssl_keystore_location),
         .key_password = settings_listener_text(settings, name, SETTING_ID_ssl_key_password),
-        .trusted = pem_of(settings, name, SETTING_ID_ssl_truststore_certificates, SETTING_ID_ssl_truststore_location),
+        .trusted = pem_of(settings, name, SETTING_ID_ssl_truststore_certificates,
+                          SETTING_ID_ssl_truststore_location),
         .client_certificates = client_certificates_of(settings, listener, logger),
         .protocols = settings_listener_text(settings, name, SETTING_ID_ssl_enabled_protocols),
         .cipher_suites = settings_listener_text(settings, name, SETTING_ID_ssl_cipher_suites),
@@ -120,9 +128,9 @@ bool guards_certify(struct guards *guards, const struct settings *settings, stru
 
     struct authority authority = {0};
     struct arena arena = {0};
-    guards->certificate_path = settings->memory
-                                   ? local_authority_in_memory(&authority, &guards->shared_file, problem)
-                                   : local_authority_in_directory(&authority, settings->data_dir, problem);
+    guards->certificate_path =
+        settings->memory ? local_authority_in_memory(&authority, &guards->shared_file, problem)
+                         : local_authority_in_directory(&authority, settings->data_dir, problem);
     bool succeeded = guards->certificate_path != NULL;
     for (int32_t i = 0; succeeded && i < guards->listeners.count; i++)
         if (guards->items[i].lacks_certificate)

@@ -3,9 +3,9 @@
 
 #include <openssl/types.h>
 
+#include "broker/api/connection/sasl/users.h"
 #include "broker/base/listeners.h"
 #include "broker/base/logger.h"
-#include "broker/api/connection/sasl/users.h"
 
 struct guard {
     SSL_CTX *tls;        /* NULL without TLS. */

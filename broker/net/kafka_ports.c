@@ -76,7 +76,8 @@ static void turn_away(struct kafka_ports *ports, int socket)
     if (env->clock->real_ms < ports->next_warning_ms)
         return;
     ports->next_warning_ms = env->clock->real_ms + WARNING_INTERVAL_MS;
-    log_warning(env->logger, "closing new connections: few descriptors are left; raise `ulimit -n`");
+    log_warning(env->logger,
+                "closing new connections: few descriptors are left; raise `ulimit -n`");
 }
 
 static void on_ready(struct port *ready, int listener)
@@ -100,7 +101,7 @@ static void on_ready(struct port *ready, int listener)
         if (socket >= ports->descriptor_limit)
             turn_away(ports, socket);
         else
-        connections_add(ports->connections, socket, port->node_id, port->listener);
+            connections_add(ports->connections, socket, port->node_id, port->listener);
     }
 }
 

@@ -59,7 +59,7 @@ bool server_bind(struct server *server, const struct settings *settings,
     server->workers = workers_new(&server->loop, logger);
     server->connections.wall = &server->wall;
     return guards_open(&server->connections.guards, settings, listeners, logger, problem) &&
- kafka_ports_open(&server->ports, listeners, settings->nodes, &server->connections,
+           kafka_ports_open(&server->ports, listeners, settings->nodes, &server->connections,
                             problem);
 }
 
@@ -90,7 +90,8 @@ bool server_start(struct server *server, const struct settings *settings, struct
     };
 
     server->broker = server->connections.broker = broker_open(&host, problem);
-    set_serving(server, server->broker != NULL && guards_certify(&server->connections.guards, settings, logger, problem));
+    set_serving(server, server->broker != NULL &&
+                            guards_certify(&server->connections.guards, settings, logger, problem));
     return server->is_serving;
 }
 

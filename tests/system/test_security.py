@@ -32,7 +32,7 @@ def key_store(tmp_path):
 
     def make(name, *options):
         key, certificate = tmp_path / f"{name}.key", tmp_path / f"{name}.crt"
-        command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -days 2".split()
+        command = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-days", "2"]
         names = ["-subj", f"/CN={name}", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]
         run([*command, *names, "-keyout", key, "-out", certificate, *(options or ["-noenc"])])
         (store := tmp_path / f"{name}.pem").write_text(key.read_text() + certificate.read_text())
@@ -93,7 +93,10 @@ def test_a_client_that_never_gets_in_is_closed(start_broker, options):
 
 def test_passwords_reach_no_log(start_broker):
     broker = start_broker("--trace", env={"KAFKA_SASL_USERS": "alice:hunter2"})
-    for frames in (HANDSHAKE + RIGHT, HANDSHAKE + request(SASL_AUTHENTICATE, 0, sized(b"\0hunter2\0x"))):
+    for frames in (
+        HANDSHAKE + RIGHT,
+        HANDSHAKE + request(SASL_AUTHENTICATE, 0, sized(b"\0hunter2\0x")),
+    ):
         with Wire(broker.port) as wire:
             wire.send(frames)
             wire.receive(), wire.receive()
@@ -142,7 +145,9 @@ def test_large_pipelined_traffic_survives_tls(start_broker):
 def test_client_certificates(start_broker, key_store, mode, lets_in_without):
     server, friend, stranger = key_store("server"), key_store("friend"), key_store("stranger")
     broker = start_broker(
-        *settings(ssl_keystore_location=server, ssl_truststore_location=friend, ssl_client_auth=mode)
+        *settings(
+            ssl_keystore_location=server, ssl_truststore_location=friend, ssl_client_auth=mode
+        )
     )
     for store, is_let_in in ((friend, True), (stranger, False), (None, lets_in_without)):
         context = ssl.create_default_context(cafile=server)
@@ -167,7 +172,10 @@ def test_an_encrypted_key_written_into_the_file(start_broker, key_store, tmp_pat
 
 def test_unusable_stores_stop_the_start(start_broker, key_store, tmp_path):
     (jks := tmp_path / "server.jks").write_bytes(b"\xfe\xed\xfe\xed\0\0\0\2")
-    mismatched = {"ssl_keystore_key": key_store("a").read_text(), "ssl_keystore_location": key_store("b")}
+    mismatched = {
+        "ssl_keystore_key": key_store("a").read_text(),
+        "ssl_keystore_location": key_store("b"),
+    }
     for values, words in [
         ({"ssl_keystore_location": jks}, "holds no PEM certificate"),
         ({"ssl_keystore_location": tmp_path / "absent"}, "No such file"),

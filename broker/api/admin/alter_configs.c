@@ -5,7 +5,8 @@
 
 static struct incremental_alter_configs_response_result *
 add_result(struct call *call, struct incremental_alter_configs_response *response,
-           const struct incremental_alter_configs_request_resource *resource, enum kafka_error error)
+           const struct incremental_alter_configs_request_resource *resource,
+           enum kafka_error error)
 {
     struct incremental_alter_configs_response_result *result =
         incremental_alter_configs_response_result_add(call->exchange.arena, &response->responses);
@@ -32,9 +33,11 @@ static void alter(struct call *call, const struct incremental_alter_configs_requ
         if (*occurrences++ != OCCURS_ONCE)
             reject(&verdict, KAFKA_INVALID_REQUEST, "Each resource must appear at most once.");
         else
-            change_configs(call, (struct config_change){resource, replaces_all, request->validate_only},
+            change_configs(call,
+                           (struct config_change){resource, replaces_all, request->validate_only},
                            &verdict);
-        add_result(call, response, resource, verdict.error)->error_message = verdict_message(&verdict, arena);
+        add_result(call, response, resource, verdict.error)->error_message =
+            verdict_message(&verdict, arena);
     }
 }
 
@@ -55,8 +58,8 @@ void refuse_incremental_alter_configs(struct call *call,
         add_result(call, response, resource, error);
 }
 
-static struct incremental_alter_configs_request as_edits(const struct alter_configs_request *request,
-                                                         struct arena *arena)
+static struct incremental_alter_configs_request
+as_edits(const struct alter_configs_request *request, struct arena *arena)
 {
     struct incremental_alter_configs_request edits = {.validate_only = request->validate_only};
     FOR_EACH (resource, request->resources) {
@@ -66,7 +69,8 @@ static struct incremental_alter_configs_request as_edits(const struct alter_conf
         copy->resource_name = resource->resource_name;
         FOR_EACH (config, resource->configs)
             *incremental_alter_configs_request_config_add(arena, &copy->configs) =
-                (struct incremental_alter_configs_request_config){config->name, CONFIG_SET, config->value};
+                (struct incremental_alter_configs_request_config){config->name, CONFIG_SET,
+                                                                  config->value};
     }
     return edits;
 }

@@ -6,7 +6,9 @@
 #include "protocol/support/buffer.h"
 
 /* More than any resource has rows, and few enough to search one by one. */
-enum { MOST_ENTRIES = 500 };
+enum {
+    MOST_ENTRIES = 500
+};
 
 static bool check_size(const struct settings *settings, struct config_value_entry_array entries,
                        struct verdict *verdict)
@@ -39,15 +41,16 @@ static bool change_topic(struct call *call, struct config_change change,
     struct topic *topic = cluster_find_topic(call->broker->cluster, name);
     if (name.size == 0)
         return reject(verdict, KAFKA_INVALID_REQUEST, "Default topic resources are not allowed.");
-    if (!require(verdict, topic_name_check(name, &verdict->problem), KAFKA_INVALID_TOPIC_EXCEPTION) ||
+    if (!require(verdict, topic_name_check(name, &verdict->problem),
+                 KAFKA_INVALID_TOPIC_EXCEPTION) ||
         !check_topic_entries(call->broker->env.settings, entries, verdict))
         return false;
     if (topic == NULL)
         return reject(verdict, KAFKA_UNKNOWN_TOPIC_OR_PARTITION, "The topic '%.*s' does not exist.",
                       BYTES_ARGS(name));
     return change.validate_only ||
-           require_stored(verdict,
-                          topic_set_overrides(topic, overrides_of_entries(entries, call->exchange.arena)));
+           require_stored(verdict, topic_set_overrides(
+                                       topic, overrides_of_entries(entries, call->exchange.arena)));
 }
 
 static bool change_group(struct call *call, struct config_change change,
@@ -66,7 +69,8 @@ static bool change_group(struct call *call, struct config_change change,
         !check_size(env->settings, entries, verdict))
         return false;
 
-    bool is_new = entries.count > 0 && configs_entries(env->configs, RESOURCE_GROUP, name).count == 0;
+    bool is_new =
+        entries.count > 0 && configs_entries(env->configs, RESOURCE_GROUP, name).count == 0;
     if (is_new && configs_group_count(env->configs) >= (size_t)env->settings->max_configured_groups)
         return reject(verdict, KAFKA_POLICY_VIOLATION,
                       "%d groups have settings of their own, which is max.configured.groups.",
@@ -84,7 +88,8 @@ static bool check_node_entry(struct call *call, const struct config_value_entry 
     struct settings scratch;
     if (strlen(name) != entry->name.size || !broker_setting_is_dynamic(name) ||
         kafka_setting_protects(name, value))
-        return reject(verdict, KAFKA_INVALID_REQUEST, "Cannot update these configs dynamically: [%s]", name);
+        return reject(verdict, KAFKA_INVALID_REQUEST,
+                      "Cannot update these configs dynamically: [%s]", name);
     return row == NULL ||
            require(verdict, setting_parse(row, entry->value, &scratch, NULL, &verdict->problem),
                    KAFKA_INVALID_REQUEST);
@@ -118,7 +123,8 @@ static bool change_node(struct call *call, struct config_change change, struct b
     return true;
 }
 
-static struct bytes edit_list(struct bytes list, const struct incremental_alter_configs_request_config *edit,
+static struct bytes edit_list(struct bytes list,
+                              const struct incremental_alter_configs_request_config *edit,
                               struct arena *arena)
 {
     struct buffer edited = {0};
@@ -141,33 +147,42 @@ static bool apply_edit(struct call *call, enum resource_type type,
 {
     struct bytes value = edit->config_operation == CONFIG_DELETE ? NULL_BYTES : edit->value;
     if (edit->config_operation < CONFIG_SET || edit->config_operation > CONFIG_SUBTRACT)
-        return reject(verdict, KAFKA_INVALID_REQUEST, "Unknown operations type %d", edit->config_operation);
+        return reject(verdict, KAFKA_INVALID_REQUEST, "Unknown operations type %d",
+                      edit->config_operation);
 
     if (edit->config_operation >= CONFIG_APPEND) {
         bool appends = edit->config_operation == CONFIG_APPEND;
-        const struct setting_row *row = setting_find(
-            type == RESOURCE_TOPIC ? topic_settings : type == RESOURCE_GROUP ? group_settings : broker_settings,
-            edit->name);
-        bool is_list = row != NULL && (row->type == SETTING_TYPE_LIST || row->type == SETTING_TYPE_CHOICES);
+        const struct setting_row *row = setting_find(type == RESOURCE_TOPIC   ? topic_settings
+                                                     : type == RESOURCE_GROUP ? group_settings
+                                                                              : broker_settings,
+                                                     edit->name);
+        bool is_list =
+            row != NULL && (row->type == SETTING_TYPE_LIST || row->type == SETTING_TYPE_CHOICES);
         if (!is_list && type == RESOURCE_BROKER)
-            return reject(verdict, KAFKA_INVALID_CONFIG, "Config value %s is not allowed for config key: %.*s",
+            return reject(verdict, KAFKA_INVALID_CONFIG,
+                          "Config value %s is not allowed for config key: %.*s",
                           appends ? "append" : "subtract", BYTES_ARGS(edit->name));
         if (!is_list)
-            return reject(verdict, KAFKA_INVALID_CONFIG, "Can't %s to key %.*s because its type is not LIST.",
+            return reject(verdict, KAFKA_INVALID_CONFIG,
+                          "Can't %s to key %.*s because its type is not LIST.",
                           appends ? "APPEND" : "SUBTRACT", BYTES_ARGS(edit->name));
         struct bytes list = entries_get(*entries, edit->name);
-        value = edit_list(bytes_is_null(list) ? bytes_of(row->usual) : list, edit, call->exchange.arena);
+        value = edit_list(bytes_is_null(list) ? bytes_of(row->usual) : list, edit,
+                          call->exchange.arena);
     }
     if (value.size > INT16_MAX)
-        return reject(verdict, KAFKA_INVALID_CONFIG,
-                      "The configuration value cannot be added because it exceeds the maximum value "
-                      "size of 32767 bytes.");
+        return reject(
+            verdict, KAFKA_INVALID_CONFIG,
+            "The configuration value cannot be added because it exceeds the maximum value "
+            "size of 32767 bytes.");
     entries_put(entries, edit->name, value, call->exchange.arena);
     return entries->count <= MOST_ENTRIES ||
-           reject(verdict, KAFKA_INVALID_CONFIG, "No resource can have over %d settings.", MOST_ENTRIES);
+           reject(verdict, KAFKA_INVALID_CONFIG, "No resource can have over %d settings.",
+                  MOST_ENTRIES);
 }
 
-static bool check_edits(struct call *call, const struct incremental_alter_configs_request_resource *resource,
+static bool check_edits(struct call *call,
+                        const struct incremental_alter_configs_request_resource *resource,
                         struct verdict *verdict)
 {
     const uint8_t *occurrences = FIND_REPEATS(resource->configs, name, call->exchange.arena);
@@ -196,7 +211,8 @@ static bool check_target(struct call *call, int type, struct bytes *name, struct
         return reject(verdict, KAFKA_INVALID_REQUEST, "Node id must be an integer, but it is: %.*s",
                       BYTES_ARGS(*name));
     if (id != call->endpoint->node_id)
-        return reject(verdict, KAFKA_INVALID_REQUEST, "Unexpected broker id, expected %d, but received %.*s",
+        return reject(verdict, KAFKA_INVALID_REQUEST,
+                      "Unexpected broker id, expected %d, but received %.*s",
                       call->endpoint->node_id, BYTES_ARGS(*name));
     *name = arena_printf(call->exchange.arena, "%d", call->endpoint->node_id);
     return true;

@@ -12,7 +12,8 @@ struct config_value_entry_array entries_of(struct call *call, enum resource_type
         const struct topic *topic = cluster_find_topic(call->broker->cluster, name);
         if (topic != NULL)
             FOR_EACH (override, topic->overrides)
-                *config_value_entry_add(arena, &entries) = (struct config_value_entry){override->name, override->value};
+                *config_value_entry_add(arena, &entries) =
+                    (struct config_value_entry){override->name, override->value};
         return entries;
     }
 

@@ -15,9 +15,9 @@ enum source {
 };
 
 static const int8_t wire_types[] = {
-    [SETTING_TYPE_BOOL] = 1,   [SETTING_TYPE_TEXT] = 2,    [SETTING_TYPE_CHOICE] = 2,
-    [SETTING_TYPE_INT] = 3,    [SETTING_TYPE_LONG] = 5,    [SETTING_TYPE_DOUBLE] = 6,
-    [SETTING_TYPE_LIST] = 7,   [SETTING_TYPE_CHOICES] = 7, [SETTING_TYPE_SECRET] = 9,
+    [SETTING_TYPE_BOOL] = 1, [SETTING_TYPE_TEXT] = 2,    [SETTING_TYPE_CHOICE] = 2,
+    [SETTING_TYPE_INT] = 3,  [SETTING_TYPE_LONG] = 5,    [SETTING_TYPE_DOUBLE] = 6,
+    [SETTING_TYPE_LIST] = 7, [SETTING_TYPE_CHOICES] = 7, [SETTING_TYPE_SECRET] = 9,
 };
 
 struct view {
@@ -36,13 +36,14 @@ static struct view view_new(struct call *call)
         .arena = arena,
         .in_force = call->broker->env.settings,
         .at_start = configs_settings_at_start(call->broker->env.configs),
-        .for_node = entries_of(call, RESOURCE_BROKER, arena_printf(arena, "%d", call->endpoint->node_id)),
+        .for_node =
+            entries_of(call, RESOURCE_BROKER, arena_printf(arena, "%d", call->endpoint->node_id)),
         .for_all_nodes = entries_of(call, RESOURCE_BROKER, BYTES("")),
     };
 }
 
-static struct describe_configs_response_config *add_config(struct view *view, const struct setting_row *row,
-                                                           struct bytes value)
+static struct describe_configs_response_config *
+add_config(struct view *view, const struct setting_row *row, struct bytes value)
 {
     struct describe_configs_response_config *config =
         describe_configs_response_config_add(view->arena, &view->configs);
@@ -67,7 +68,8 @@ static void add_synonym(struct view *view, struct describe_configs_response_conf
     if (config->synonyms.count == 0)
         config->config_source = (int8_t)source;
     *describe_configs_response_synonym_add(view->arena, &config->synonyms) =
-        (struct describe_configs_response_synonym){name, config->is_sensitive ? NULL_BYTES : value, (int8_t)source};
+        (struct describe_configs_response_synonym){name, config->is_sensitive ? NULL_BYTES : value,
+                                                   (int8_t)source};
 }
 
 static void add_layers(struct view *view, struct describe_configs_response_config *config,
@@ -76,7 +78,8 @@ static void add_layers(struct view *view, struct describe_configs_response_confi
     struct bytes name = bytes_of(row->name);
     add_synonym(view, config, name, entries_get(view->for_node, name), SET_FOR_NODE);
     add_synonym(view, config, name, entries_get(view->for_all_nodes, name), SET_FOR_ALL_NODES);
-    add_synonym(view, config, name, bytes_of(view->at_start->given[setting_id_of(row)]), SET_AT_START);
+    add_synonym(view, config, name, bytes_of(view->at_start->given[setting_id_of(row)]),
+                SET_AT_START);
     add_synonym(view, config, name, bytes_of(row->usual), NEVER_SET);
 }
 
@@ -117,7 +120,8 @@ struct describe_configs_response_config_array view_topic(struct call *call, stru
     ARRAY_RESERVE(view.arena, &view.configs, (int32_t)topic_settings.count);
     for (size_t i = 0; i < topic_settings.count; i++) {
         const struct setting_row *row = &topic_settings.rows[i];
-        struct bytes own = setting_normalize(row, entries_get(entries, bytes_of(row->name)), view.arena);
+        struct bytes own =
+            setting_normalize(row, entries_get(entries, bytes_of(row->name)), view.arena);
         struct bytes value = bytes_is_null(own) ? inherited_value(&view, row) : own;
         if (bytes_is_null(value))
             continue;
@@ -171,9 +175,10 @@ struct describe_configs_response_config_array view_group(struct call *call, stru
     for (size_t i = 0; i < group_settings.count; i++) {
         const struct setting_row *row = &group_settings.rows[i];
         const struct setting_row *synonym = group_setting_synonym(row);
-        struct bytes own = setting_normalize(row, entries_get(entries, bytes_of(row->name)), view.arena);
-        struct bytes inherited =
-            bytes_of(synonym != NULL ? settings_text(view.in_force, setting_id_of(synonym)) : row->usual);
+        struct bytes own =
+            setting_normalize(row, entries_get(entries, bytes_of(row->name)), view.arena);
+        struct bytes inherited = bytes_of(
+            synonym != NULL ? settings_text(view.in_force, setting_id_of(synonym)) : row->usual);
         struct describe_configs_response_config *config =
             add_config(&view, row, bytes_is_null(own) ? inherited : own);
         add_synonym(&view, config, config->name, own, SET_FOR_GROUP);
@@ -211,7 +216,8 @@ static void add_rowless(struct view *view, const struct config_value_entry *entr
     struct describe_configs_response_config *config = add_config(view, &row, entry->value);
     config->config_type = 0;
     add_synonym(view, config, entry->name, entries_get(view->for_node, entry->name), SET_FOR_NODE);
-    add_synonym(view, config, entry->name, entries_get(view->for_all_nodes, entry->name), SET_FOR_ALL_NODES);
+    add_synonym(view, config, entry->name, entries_get(view->for_all_nodes, entry->name),
+                SET_FOR_ALL_NODES);
 }
 
 static void add_node_id(struct view *view, const char *name, int32_t id)
@@ -234,7 +240,8 @@ struct describe_configs_response_config_array view_node(struct call *call)
         if (settings_find(entry->name) == NULL)
             add_rowless(&view, entry);
     FOR_EACH (entry, view.for_all_nodes)
-        if (settings_find(entry->name) == NULL && bytes_is_null(entries_get(view.for_node, entry->name)))
+        if (settings_find(entry->name) == NULL &&
+            bytes_is_null(entries_get(view.for_node, entry->name)))
             add_rowless(&view, entry);
     return view.configs;
 }
@@ -246,7 +253,8 @@ struct describe_configs_response_config_array view_all_nodes(struct call *call)
     FOR_EACH (entry, view.for_all_nodes) {
         const struct setting_row *row = settings_find(entry->name);
         if (row != NULL)
-            add_synonym(&view, add_config(&view, row, entry->value), entry->name, entry->value, SET_FOR_ALL_NODES);
+            add_synonym(&view, add_config(&view, row, entry->value), entry->name, entry->value,
+                        SET_FOR_ALL_NODES);
         else
             add_rowless(&view, entry);
     }

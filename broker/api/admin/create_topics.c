@@ -4,7 +4,9 @@
 #include "broker/api/admin/repeats.h"
 #include "broker/api/handlers.h"
 
-enum { FIRST_VERSION_WITH_CONFIGS = 5 };
+enum {
+    FIRST_VERSION_WITH_CONFIGS = 5
+};
 
 static bool read_configs(struct call *call, const struct create_topics_request_topic *wanted,
                          struct config_value_entry_array *entries, struct verdict *verdict)

@@ -3,7 +3,9 @@
 #include "broker/api/handlers.h"
 #include "broker/cluster/cluster.h"
 
-enum { FIRST_VERSION_THAT_KNOWS_DISABLED = 3 };
+enum {
+    FIRST_VERSION_THAT_KNOWS_DISABLED = 3
+};
 
 /* Starts a result for each topic, however the version names it. */
 static void list_topics(struct call *call, const struct delete_topics_request *request,
@@ -20,7 +22,8 @@ static void list_topics(struct call *call, const struct delete_topics_request *r
     }
 }
 
-static bool fail(struct delete_topics_response_topic *out, enum kafka_error error, const char *message)
+static bool fail(struct delete_topics_response_topic *out, enum kafka_error error,
+                 const char *message)
 {
     out->error_code = error;
     out->error_message = bytes_of(message);
@@ -28,7 +31,8 @@ static bool fail(struct delete_topics_response_topic *out, enum kafka_error erro
 }
 
 /* Tells names from ids, and gives each malformed result a key that no other has. */
-static struct bytes key_of(struct delete_topics_response_topic *out, int32_t index, struct arena *arena)
+static struct bytes key_of(struct delete_topics_response_topic *out, int32_t index,
+                           struct arena *arena)
 {
     if (bytes_is_null(out->name) == uuid_is_zero(out->topic_id)) {
         fail(out, KAFKA_INVALID_REQUEST,

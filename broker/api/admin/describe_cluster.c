@@ -6,15 +6,17 @@ enum {
     CONTROLLER_ENDPOINTS = 2,
 };
 
-enum reply handle_describe_cluster(struct call *call, const struct describe_cluster_request *request,
+enum reply handle_describe_cluster(struct call *call,
+                                   const struct describe_cluster_request *request,
                                    struct describe_cluster_response *response)
 {
     const struct cluster *cluster = call->broker->cluster;
     struct arena *arena = call->exchange.arena;
     if (request->endpoint_type == CONTROLLER_ENDPOINTS) {
         response->error_code = KAFKA_MISMATCHED_ENDPOINT_TYPE;
-        response->error_message = BYTES("The request was sent to an endpoint of type BROKER, but we "
-                                        "wanted an endpoint of type CONTROLLER");
+        response->error_message =
+            BYTES("The request was sent to an endpoint of type BROKER, but we "
+                  "wanted an endpoint of type CONTROLLER");
         return REPLY_NOW;
     }
     if (request->endpoint_type != BROKER_ENDPOINTS) {

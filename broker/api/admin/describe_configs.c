@@ -4,38 +4,46 @@
 #include "broker/base/topic_name.h"
 
 /* Roughly what describing a setting takes, besides its value. */
-enum { BYTES_PER_SETTING = 256 };
+enum {
+    BYTES_PER_SETTING = 256
+};
 
-static bool check_node(const struct call *call, const struct describe_configs_request_resource *resource,
+static bool check_node(const struct call *call,
+                       const struct describe_configs_request_resource *resource,
                        struct verdict *verdict)
 {
     int64_t id;
     if (!bytes_to_integer(resource->resource_name, &id))
-        return reject(verdict, KAFKA_INVALID_REQUEST, "Broker id must be an integer, but it is: %.*s",
+        return reject(verdict, KAFKA_INVALID_REQUEST,
+                      "Broker id must be an integer, but it is: %.*s",
                       BYTES_ARGS(resource->resource_name));
     return id == call->endpoint->node_id ||
-           reject(verdict, KAFKA_INVALID_REQUEST, "Unexpected broker id, expected %d%s but received %.*s",
-                  call->endpoint->node_id,
+           reject(verdict, KAFKA_INVALID_REQUEST,
+                  "Unexpected broker id, expected %d%s but received %.*s", call->endpoint->node_id,
                   resource->resource_type == RESOURCE_BROKER ? " or empty string," : "",
                   BYTES_ARGS(resource->resource_name));
 }
 
 static bool check_resource(const struct call *call,
-                           const struct describe_configs_request_resource *resource, struct verdict *verdict)
+                           const struct describe_configs_request_resource *resource,
+                           struct verdict *verdict)
 {
     struct bytes name = resource->resource_name;
     switch (resource->resource_type) {
     case RESOURCE_TOPIC:
-        return require(verdict, topic_name_check(name, &verdict->problem), KAFKA_INVALID_TOPIC_EXCEPTION) &&
+        return require(verdict, topic_name_check(name, &verdict->problem),
+                       KAFKA_INVALID_TOPIC_EXCEPTION) &&
                require(verdict, cluster_find_topic(call->broker->cluster, name) != NULL,
                        KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
     case RESOURCE_BROKER:
         return name.size == 0 || check_node(call, resource, verdict);
     case RESOURCE_BROKER_LOGGER:
-        return name.size > 0 ? check_node(call, resource, verdict)
-                             : reject(verdict, KAFKA_INVALID_REQUEST, "Broker id must not be empty");
+        return name.size > 0
+                   ? check_node(call, resource, verdict)
+                   : reject(verdict, KAFKA_INVALID_REQUEST, "Broker id must not be empty");
     case RESOURCE_GROUP:
-        return name.size > 0 || reject(verdict, KAFKA_INVALID_REQUEST, "Group name must not be empty");
+        return name.size > 0 ||
+               reject(verdict, KAFKA_INVALID_REQUEST, "Group name must not be empty");
     case RESOURCE_CLIENT_METRICS:
         return name.size > 0 || reject(verdict, KAFKA_INVALID_REQUEST,
                                        "Client metrics subscription name must not be empty");
@@ -74,7 +82,8 @@ static int64_t trim(const struct describe_configs_request *request, struct bytes
     int64_t cost = 0;
     int32_t kept = 0;
     FOR_EACH (config, *configs) {
-        cost += BYTES_PER_SETTING + (int64_t)(config->name.size + config->value.size) * (1 + config->synonyms.count);
+        cost += BYTES_PER_SETTING +
+                (int64_t)(config->name.size + config->value.size) * (1 + config->synonyms.count);
         if (!request->include_synonyms)
             config->synonyms.count = 0;
         if (!request->include_documentation)
@@ -98,13 +107,15 @@ add_result(struct call *call, struct describe_configs_response *response,
     return result;
 }
 
-enum reply handle_describe_configs(struct call *call, const struct describe_configs_request *request,
+enum reply handle_describe_configs(struct call *call,
+                                   const struct describe_configs_request *request,
                                    struct describe_configs_response *response)
 {
     int64_t room = call->broker->env.settings->describe_configs_max_bytes;
     FOR_EACH (resource, request->resources) {
         struct verdict verdict = {0};
-        struct describe_configs_response_result *result = add_result(call, response, resource, KAFKA_NONE);
+        struct describe_configs_response_result *result =
+            add_result(call, response, resource, KAFKA_NONE);
         if (room <= 0) {
             result->error_code = KAFKA_POLICY_VIOLATION;
             result->error_message = BYTES("Over describe.configs.max.bytes.");

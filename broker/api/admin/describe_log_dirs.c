@@ -35,7 +35,8 @@ static void describe(struct call *call, const struct selection *selection,
         *describe_log_dirs_response_topic_add(arena, &directory->topics) = out;
 }
 
-static void select_partitions(struct call *call, const struct describe_log_dirs_request_topic *wanted,
+static void select_partitions(struct call *call,
+                              const struct describe_log_dirs_request_topic *wanted,
                               struct selection **selections)
 {
     const struct topic *topic = cluster_find_topic(call->broker->cluster, wanted->topic);
@@ -65,12 +66,13 @@ add_directory(struct call *call, struct describe_log_dirs_response *response)
     return directory;
 }
 
-enum reply handle_describe_log_dirs(struct call *call, const struct describe_log_dirs_request *request,
+enum reply handle_describe_log_dirs(struct call *call,
+                                    const struct describe_log_dirs_request *request,
                                     struct describe_log_dirs_response *response)
 {
     struct describe_log_dirs_response_result *directory = add_directory(call, response);
     if (request->topics.count == NULL_ARRAY)
-        FOR_EACH_TOPIC(topic, call->broker->cluster)
+        FOR_EACH_TOPIC (topic, call->broker->cluster)
             describe(call, &(struct selection){.topic = topic}, directory);
 
     struct selection *selections = NULL;
@@ -85,7 +87,9 @@ enum reply handle_describe_log_dirs(struct call *call, const struct describe_log
 void refuse_describe_log_dirs(struct call *call, const struct describe_log_dirs_request *request,
                               struct describe_log_dirs_response *response, enum kafka_error error)
 {
-    enum { FIRST_VERSION_WITH_ERROR = 3 };
+    enum {
+        FIRST_VERSION_WITH_ERROR = 3
+    };
     response->error_code = error;
     if (call->exchange.version < FIRST_VERSION_WITH_ERROR)
         add_directory(call, response)->error_code = error;

@@ -19,7 +19,7 @@ static struct bytes_array names_to_describe(struct call *call,
         if (bytes_compare(wanted->name, first) >= 0)
             bytes_array_add(arena, &names, wanted->name);
     if (request->topics.count == 0)
-        FOR_EACH_TOPIC(topic, call->broker->cluster)
+        FOR_EACH_TOPIC (topic, call->broker->cluster)
             if (bytes_compare(topic->name, first) >= 0)
                 bytes_array_add(arena, &names, topic->name);
     if (names.count > 0)
@@ -39,7 +39,8 @@ add_topic(struct call *call, struct describe_topic_partitions_response *response
 }
 
 static void describe_range(const struct topic *topic, int32_t start, int32_t end,
-                           struct describe_topic_partitions_response_topic *out, struct arena *arena)
+                           struct describe_topic_partitions_response_topic *out,
+                           struct arena *arena)
 {
     out->topic_id = topic->id;
     out->is_internal = topic->is_internal;

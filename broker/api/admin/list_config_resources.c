@@ -11,7 +11,8 @@ enum {
 static void add(struct call *call, struct list_config_resources_response *response,
                 enum resource_type type, struct bytes name)
 {
-    *list_config_resources_response_resource_add(call->exchange.arena, &response->config_resources) =
+    *list_config_resources_response_resource_add(call->exchange.arena,
+                                                 &response->config_resources) =
         (struct list_config_resources_response_resource){name, (int8_t)type};
 }
 
@@ -38,7 +39,8 @@ enum reply handle_list_config_resources(struct call *call,
         types = call->exchange.version == 0 ? RESOURCE_CLIENT_METRICS : ALL_TYPES;
 
     if (types & RESOURCE_GROUP) {
-        struct bytes_array groups = configs_list_groups(call->broker->env.configs, call->exchange.arena);
+        struct bytes_array groups =
+            configs_list_groups(call->broker->env.configs, call->exchange.arena);
         FOR_EACH (group, groups)
             add(call, response, RESOURCE_GROUP, *group);
     }
@@ -47,7 +49,7 @@ enum reply handle_list_config_resources(struct call *call,
     if (types & RESOURCE_BROKER)
         add_nodes(call, response, RESOURCE_BROKER);
     if (types & RESOURCE_TOPIC)
-        FOR_EACH_TOPIC(topic, call->broker->cluster)
+        FOR_EACH_TOPIC (topic, call->broker->cluster)
             add(call, response, RESOURCE_TOPIC, topic->name);
     return REPLY_NOW;
 }

@@ -4,7 +4,9 @@
 #include "broker/api/handlers.h"
 #include "broker/cluster/coordinators.h"
 
-enum { FIRST_VERSION_WITH_IDS = 12 };
+enum {
+    FIRST_VERSION_WITH_IDS = 12
+};
 
 static void describe_nodes(struct call *call, struct metadata_response *response)
 {
@@ -14,12 +16,13 @@ static void describe_nodes(struct call *call, struct metadata_response *response
         if (!cluster_node_is_up(cluster, id))
             continue;
         struct node_address address = call_node_address(call, id);
-        *metadata_response_broker_add(arena, &response->brokers) = (struct metadata_response_broker){
-            .node_id = id,
-            .host = address.host,
-            .port = address.port,
-            .rack = bytes_of(cluster->env->settings->broker_rack),
-        };
+        *metadata_response_broker_add(arena, &response->brokers) =
+            (struct metadata_response_broker){
+                .node_id = id,
+                .host = address.host,
+                .port = address.port,
+                .rack = bytes_of(cluster->env->settings->broker_rack),
+            };
     }
     response->cluster_id = cluster_id_text(cluster, arena);
     response->controller_id = cluster_controller(cluster);
@@ -138,7 +141,8 @@ static void describe_by_id(struct call *call, const struct metadata_request *req
     FOR_EACH (wanted, request->topics) {
         if (*occurrences++ == OCCURS_AGAIN || uuid_is_zero(wanted->topic_id))
             continue;
-        const struct topic *topic = cluster_find_topic_by_id(call->broker->cluster, wanted->topic_id);
+        const struct topic *topic =
+            cluster_find_topic_by_id(call->broker->cluster, wanted->topic_id);
         if (topic != NULL)
             describe_topic(call, topic, response);
         else
@@ -170,15 +174,18 @@ enum reply handle_metadata(struct call *call, const struct metadata_request *req
         has_ids |= !uuid_is_zero(wanted->topic_id);
         lacks_names |= bytes_is_null(wanted->name);
     }
-    if (call->exchange.version < FIRST_VERSION_WITH_IDS ? has_ids || lacks_names : lacks_names && !has_ids) {
-        response->error_code = call->exchange.version < FIRST_VERSION_WITH_IDS ? KAFKA_INVALID_REQUEST : KAFKA_UNKNOWN_SERVER_ERROR;
+    if (call->exchange.version < FIRST_VERSION_WITH_IDS ? has_ids || lacks_names
+                                                        : lacks_names && !has_ids) {
+        response->error_code = call->exchange.version < FIRST_VERSION_WITH_IDS
+                                   ? KAFKA_INVALID_REQUEST
+                                   : KAFKA_UNKNOWN_SERVER_ERROR;
         fail_each(call, request, response, response->error_code);
         return REPLY_NOW;
     }
 
     describe_nodes(call, response);
     if (wants_all(call, request)) {
-        FOR_EACH_TOPIC(topic, cluster)
+        FOR_EACH_TOPIC (topic, cluster)
             describe_topic(call, topic, response);
     } else if (has_ids) {
         describe_by_id(call, request, response);
@@ -202,7 +209,7 @@ void refuse_metadata(struct call *call, const struct metadata_request *request,
     describe_nodes(call, response);
     fail_each(call, request, response, error);
     if (wants_all(call, request))
-        FOR_EACH_TOPIC(topic, call->broker->cluster)
+        FOR_EACH_TOPIC (topic, call->broker->cluster)
             add_error(call, response, topic->name, topic->id, error);
     /* Clients take any other error here for a failure of the whole cluster. */
     if (error == KAFKA_REBOOTSTRAP_REQUIRED || response->topics.count == 0)

@@ -14,7 +14,8 @@ bool check_new_topic_name(const struct cluster *cluster, struct bytes name, stru
                       BYTES_ARGS(name));
     const struct topic *twin = cluster_find_lookalike_topic(cluster, name);
     if (HASH_CNT(by_name, cluster->topics) >= (unsigned)cluster->env->settings->max_topics)
-        return reject(verdict, KAFKA_POLICY_VIOLATION, "There are %d topics, which is max.topics.", cluster->env->settings->max_topics);
+        return reject(verdict, KAFKA_POLICY_VIOLATION, "There are %d topics, which is max.topics.",
+                      cluster->env->settings->max_topics);
     return twin == NULL || reject(verdict, KAFKA_INVALID_TOPIC_EXCEPTION,
                                   "Topic '%.*s' collides with existing topic: %s", BYTES_ARGS(name),
                                   twin->name.data);

@@ -5,10 +5,13 @@
 #include "broker/cluster/cluster.h"
 
 /* Kafka's own limit on the partitions that one request adds. */
-enum { MOST_NEW_PARTITIONS = 10000 };
+enum {
+    MOST_NEW_PARTITIONS = 10000
+};
 
 /* Whether the name is valid and free, and there is room for a topic. */
-bool check_new_topic_name(const struct cluster *cluster, struct bytes name, struct verdict *verdict);
+bool check_new_topic_name(const struct cluster *cluster, struct bytes name,
+                          struct verdict *verdict);
 /* Puts the broker's defaults in place of counts of -1, and checks the result. */
 bool settle_placement(const struct cluster *cluster, struct placement *placement,
                       struct verdict *verdict);

@@ -1,7 +1,7 @@
 #include "broker/cli/command.h"
+#include "broker/cli/group_print.h"
 #include "broker/cli/print.h"
 #include "broker/cli/remote.h"
-#include "broker/cli/group_print.h"
 
 static void print_all(const json_t *findings)
 {

@@ -33,8 +33,7 @@ static json_t *assignment_cell(json_t *assignment)
 
     if (json_object_size(assignment) == 0)
         return json_string(json_is_null(assignment) ? "unknown" : "-");
-    json_object_foreach(assignment, topic, indexes)
-    {
+    json_object_foreach (assignment, topic, indexes) {
         buffer_printf(&text, "%s%s:", text.size > 0 ? " " : "", topic);
         append_ranges(&text, indexes);
     }
@@ -57,11 +56,13 @@ static void print_group(const json_t *group)
 
     for (size_t i = 0; i < json_array_size(members); i++) {
         json_t *member = json_array_get(members, i);
-        json_object_set_new(member, "assignment", assignment_cell(json_object_get(member, "assignment")));
+        json_object_set_new(member, "assignment",
+                            assignment_cell(json_object_get(member, "assignment")));
     }
     print_status(group);
     print_section(members, "client member_id instance_id activity assignment");
-    print_section(json_object_get(group, "offsets"), "topic partition committed end_offset lag client");
+    print_section(json_object_get(group, "offsets"),
+                  "topic partition committed end_offset lag client");
 }
 
 static int act(struct remote *remote)
@@ -71,7 +72,8 @@ static int act(struct remote *remote)
     if (remote->word_count == 1)
         return remote_call(remote, print_group, "GET", "/v1/groups/%s", remote->words[0]);
     if (remote->word_count == 2 && strcmp(remote->words[0], "rebalance") == 0)
-        return remote_call(remote, print_status, "POST", "/v1/groups/%s/rebalance", remote->words[1]);
+        return remote_call(remote, print_status, "POST", "/v1/groups/%s/rebalance",
+                           remote->words[1]);
     return remote_usage(remote, "name one group, or none");
 }
 

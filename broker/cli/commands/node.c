@@ -36,8 +36,7 @@ static void print_changes(const json_t *reply)
         print_line("Node %lld is %s.", number_of(reply, "node"), text_of(reply, "state"));
     size_t at, internal = 0;
     const json_t *item;
-    json_array_foreach(json_object_get(reply, "moved"), at, item)
-    {
+    json_array_foreach (json_object_get(reply, "moved"), at, item) {
         if (json_is_true(json_object_get(item, "internal")))
             internal++;
         else
@@ -45,8 +44,7 @@ static void print_changes(const json_t *reply)
     }
     if (internal > 0)
         print_line("Coordinators moved with %zu partition(s) of the internal topics.", internal);
-    json_array_foreach(json_object_get(reply, "discarded"), at, item)
-    {
+    json_array_foreach (json_object_get(reply, "discarded"), at, item) {
         print_line("Discarded offsets %lld to %lld of %s-%lld.", number_of(item, "first_offset"),
                    number_of(item, "last_offset"), text_of(item, "topic"),
                    number_of(item, "partition"));

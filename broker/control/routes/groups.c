@@ -42,7 +42,8 @@ static void reply_after_change(struct control_call *call, const struct group *gr
     if (is_done)
         control_reply(call, group_to_json(group));
     else
-        control_refuse(call, STATUS_DISK_FULL, "the disk is full, so the change cannot be recorded");
+        control_refuse(call, STATUS_DISK_FULL,
+                       "the disk is full, so the change cannot be recorded");
 }
 
 static void force_rebalance(struct control_call *call)

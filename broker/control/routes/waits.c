@@ -31,8 +31,9 @@ struct wait {
 
 static bool read_state(const json_t *parameters, const char **state, struct problem *problem)
 {
-    static const char *const states[] = {"Stable", "Settled", "Empty", "PreparingRebalance",
-                                         "CompletingRebalance", "Assigning", "Reconciling", "Dead"};
+    static const char *const states[] = {
+        "Stable",    "Settled",     "Empty", "PreparingRebalance", "CompletingRebalance",
+        "Assigning", "Reconciling", "Dead"};
     struct nearest nearest = {0};
 
     if (!parameter_text(parameters, "state", &nearest.wanted, problem))
@@ -42,8 +43,9 @@ static bool read_state(const json_t *parameters, const char **state, struct prob
     for (size_t i = 0; i < COUNT_OF(states); i++)
         nearest_offer(&nearest, states[i]);
     *state = nearest.name;
-    return nearest.distance == 0 || problem_set(problem, "there is no state \"%.*s\"; did you mean %s?",
-                                                BYTES_ARGS(nearest.wanted), nearest.name);
+    return nearest.distance == 0 ||
+           problem_set(problem, "there is no state \"%.*s\"; did you mean %s?",
+                       BYTES_ARGS(nearest.wanted), nearest.name);
 }
 
 static bool has_state(const struct group *group, const char *state)
@@ -143,9 +145,10 @@ static void look(struct timer *timer)
 
     if (is_met(wait, group)) {
         stop_waiting(call);
-        control_reply(call, group != NULL ? group_to_json(group)
-                                          : json_pack("{so ss}", "group",
-                                                      bytes_to_json(call->parts[0]), "state", "Dead"));
+        control_reply(call, group != NULL
+                                ? group_to_json(group)
+                                : json_pack("{so ss}", "group", bytes_to_json(call->parts[0]),
+                                            "state", "Dead"));
     } else if (clock->real_ms >= wait->deadline_ms) {
         stop_waiting(call);
         reply_timed_out(wait, group);
@@ -169,8 +172,8 @@ static void begin_wait(struct control_call *call)
     struct wait *wait = arena_alloc(&call->arena, sizeof *wait);
     struct problem problem;
 
-    *wait = (struct wait){call, {call->parts[0], on_change}, {look}, .members = ANY, .lag = ANY,
-                          .timeout_ms = USUAL_TIMEOUT_MS};
+    *wait = (struct wait){call,       {call->parts[0], on_change},   {look}, .members = ANY,
+                          .lag = ANY, .timeout_ms = USUAL_TIMEOUT_MS};
     if (!read_state(call->parameters, &wait->state, &problem) ||
         !parameter_integer(call->parameters, "members", 0, INT32_MAX, &wait->members, &problem) ||
         !parameter_integer(call->parameters, "lag", 0, INT64_MAX, &wait->lag, &problem) ||

@@ -52,7 +52,8 @@ bool authority_make(struct authority *authority, struct problem *problem)
 {
     authority_free(authority);
     authority->key = EVP_EC_gen("P-256");
-    X509 *own = authority->certificate = certificate_new("muster local authority", authority->key, AUTHORITY_DAYS);
+    X509 *own = authority->certificate =
+        certificate_new("muster local authority", authority->key, AUTHORITY_DAYS);
     return (own != NULL && extend(own, own, NID_basic_constraints, "critical,CA:TRUE,pathlen:0") &&
             extend(own, own, NID_key_usage, "critical,keyCertSign") && sign(authority, own)) ||
            problem_set(problem, "cannot make a certificate authority: %s", crypto_failure());
@@ -95,7 +96,8 @@ static bool name_hosts(X509 *certificate, struct bytes_array hosts)
     struct buffer names = {0};
     FOR_EACH (host, hosts) {
         ASN1_OCTET_STRING *address = a2i_IPADDRESS(host->data);
-        buffer_printf(&names, "%s%s:%s", names.size > 0 ? "," : "", address != NULL ? "IP" : "DNS", host->data);
+        buffer_printf(&names, "%s%s:%s", names.size > 0 ? "," : "", address != NULL ? "IP" : "DNS",
+                      host->data);
         ASN1_OCTET_STRING_free(address);
     }
     bool added = extend(certificate, certificate, NID_subject_alt_name, names.data);
@@ -103,14 +105,15 @@ static bool name_hosts(X509 *certificate, struct bytes_array hosts)
     return added;
 }
 
-bool authority_certify(const struct authority *authority, struct bytes_array hosts, SSL_CTX *context,
-                       struct problem *problem)
+bool authority_certify(const struct authority *authority, struct bytes_array hosts,
+                       SSL_CTX *context, struct problem *problem)
 {
     EVP_PKEY *key = EVP_EC_gen("P-256");
     X509 *certificate = certificate_new("muster", key, SERVER_DAYS);
     bool succeeded = certificate != NULL && name_hosts(certificate, hosts) &&
                      extend(certificate, certificate, NID_ext_key_usage, "serverAuth") &&
-                     sign(authority, certificate) && SSL_CTX_use_certificate(context, certificate) == 1 &&
+                     sign(authority, certificate) &&
+                     SSL_CTX_use_certificate(context, certificate) == 1 &&
                      SSL_CTX_use_PrivateKey(context, key) == 1;
     X509_free(certificate);
     EVP_PKEY_free(key);

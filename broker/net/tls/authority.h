@@ -22,5 +22,5 @@ void authority_write(const struct authority *authority, bool with_key, struct bu
 void authority_free(struct authority *authority);
 
 /* Gives the context a new key, and a certificate for these host names and addresses. */
-bool authority_certify(const struct authority *authority, struct bytes_array hosts, SSL_CTX *context,
-                       struct problem *problem);
+bool authority_certify(const struct authority *authority, struct bytes_array hosts,
+                       SSL_CTX *context, struct problem *problem);

@@ -58,12 +58,16 @@ static bool use_key(SSL_CTX *context, const struct tls_setup *setup, struct prob
     BIO *source = open_pem(setup->key, problem);
     if (source == NULL)
         return false;
-    EVP_PKEY *key = PEM_read_bio_PrivateKey(source, NULL, give_password, (char *)setup->key_password);
-    bool fits = key != NULL && SSL_CTX_use_PrivateKey(context, key) == 1 && SSL_CTX_check_private_key(context) == 1;
+    EVP_PKEY *key =
+        PEM_read_bio_PrivateKey(source, NULL, give_password, (char *)setup->key_password);
+    bool fits = key != NULL && SSL_CTX_use_PrivateKey(context, key) == 1 &&
+                SSL_CTX_check_private_key(context) == 1;
     if (key == NULL)
-        problem_set(problem, "%s holds no PEM private key, or ssl.key.password does not unlock it", describe(setup->key));
+        problem_set(problem, "%s holds no PEM private key, or ssl.key.password does not unlock it",
+                    describe(setup->key));
     else if (!fits)
-        problem_set(problem, "the private key does not belong to the first certificate of the chain");
+        problem_set(problem,
+                    "the private key does not belong to the first certificate of the chain");
     EVP_PKEY_free(key);
     BIO_free(source);
     return fits;
@@ -90,15 +94,17 @@ static bool read_certificates(SSL_CTX *context, struct pem pem,
     bool added = source != NULL;
     while (added && (certificate = PEM_read_bio_X509(source, NULL, give_password, "")) != NULL) {
         added = add(context, certificate, count++) ||
-                problem_set(problem, "cannot use a certificate of %s: %s", describe(pem), crypto_failure());
+                problem_set(problem, "cannot use a certificate of %s: %s", describe(pem),
+                            crypto_failure());
         X509_free(certificate);
     }
     BIO_free(source);
     ERR_clear_error();
-    return added && (count > 0 || problem_set(problem,
-                                              "%s holds no PEM certificate: convert a Java or PKCS #12 "
-                                              "store with `openssl pkcs12 -in STORE -noenc`",
-                                              describe(pem)));
+    return added &&
+           (count > 0 || problem_set(problem,
+                                     "%s holds no PEM certificate: convert a Java or PKCS #12 "
+                                     "store with `openssl pkcs12 -in STORE -noenc`",
+                                     describe(pem)));
 }
 
 static bool allow_protocols(SSL_CTX *context, const char *list, struct problem *problem)
@@ -107,7 +113,8 @@ static bool allow_protocols(SSL_CTX *context, const char *list, struct problem *
     bool has_new = list[0] == '\0' || list_index_of(bytes_of(list), BYTES("TLSv1.3")) >= 0;
     SSL_CTX_set_min_proto_version(context, has_old ? TLS1_2_VERSION : TLS1_3_VERSION);
     SSL_CTX_set_max_proto_version(context, has_new ? TLS1_3_VERSION : TLS1_2_VERSION);
-    return has_old || has_new || problem_set(problem, "ssl.enabled.protocols must have TLSv1.2 or TLSv1.3");
+    return has_old || has_new ||
+           problem_set(problem, "ssl.enabled.protocols must have TLSv1.2 or TLSv1.3");
 }
 
 /* OpenSSL keeps TLS 1.3's suites apart, and has names of its own for the older ones. */
@@ -123,10 +130,12 @@ static bool allow_cipher_suites(SSL_CTX *context, const char *list, struct probl
         const char *name = arena_copy(&arena, item).data;
         const char *own_name = OPENSSL_cipher_name(name);
         valid = strcmp(own_name, "(NONE)") != 0 ||
-                problem_set(problem, "ssl.cipher.suites has %s, which OpenSSL lacks: leave it out", name);
+                problem_set(problem, "ssl.cipher.suites has %s, which OpenSSL lacks: leave it out",
+                            name);
         buffer_printf(strstr(name, "_WITH_") != NULL ? &older : &newer, "%s:", own_name);
     }
-    SSL_CTX_set_options(context, (older.size == 0 ? SSL_OP_NO_TLSv1_2 : 0) | (newer.size == 0 ? SSL_OP_NO_TLSv1_3 : 0));
+    SSL_CTX_set_options(context, (older.size == 0 ? SSL_OP_NO_TLSv1_2 : 0) |
+                                     (newer.size == 0 ? SSL_OP_NO_TLSv1_3 : 0));
     if (valid && ((older.size > 0 && SSL_CTX_set_cipher_list(context, older.data) != 1) ||
                   (newer.size > 0 && SSL_CTX_set_ciphersuites(context, newer.data) != 1)))
         valid = problem_set(problem, "cannot use ssl.cipher.suites: %s", crypto_failure());
@@ -145,7 +154,8 @@ static SSL_CTX *kept_if(bool succeeded, SSL_CTX *context)
     return NULL;
 }
 
-static SSL_CTX *context_new(const SSL_METHOD *method, const struct tls_setup *setup, struct problem *problem)
+static SSL_CTX *context_new(const SSL_METHOD *method, const struct tls_setup *setup,
+                            struct problem *problem)
 {
     crypto_start();
     SSL_CTX *context = SSL_CTX_new(method);
@@ -154,8 +164,10 @@ static SSL_CTX *context_new(const SSL_METHOD *method, const struct tls_setup *se
         return NULL;
     }
     /* Frames carry their own sizes, so a connection that is cut short cannot mislead. */
-    SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET | SSL_OP_IGNORE_UNEXPECTED_EOF);
-    SSL_CTX_set_mode(context, SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER | SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_options(context,
+                        SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET | SSL_OP_IGNORE_UNEXPECTED_EOF);
+    SSL_CTX_set_mode(context, SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER | SSL_MODE_ENABLE_PARTIAL_WRITE |
+                                  SSL_MODE_RELEASE_BUFFERS);
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_num_tickets(context, 0);
     SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
@@ -163,20 +175,26 @@ static SSL_CTX *context_new(const SSL_METHOD *method, const struct tls_setup *se
     X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
 
     if (pem_is_given(setup->key) != pem_is_given(setup->chain))
-        return kept_if(problem_set(problem, "a private key and its certificate chain go together: give both"), context);
+        return kept_if(
+            problem_set(problem, "a private key and its certificate chain go together: give both"),
+            context);
     return kept_if((!pem_is_given(setup->key) ||
-                    (read_certificates(context, setup->chain, add_to_chain, problem) && use_key(context, setup, problem))),
+                    (read_certificates(context, setup->chain, add_to_chain, problem) &&
+                     use_key(context, setup, problem))),
                    context);
 }
 
-static bool ask_for_certificates(SSL_CTX *context, const struct tls_setup *setup, struct problem *problem)
+static bool ask_for_certificates(SSL_CTX *context, const struct tls_setup *setup,
+                                 struct problem *problem)
 {
     if (setup->client_certificates == CLIENT_CERTIFICATES_NONE)
         return true;
     if (!pem_is_given(setup->trusted))
-        return problem_set(problem, "ssl.client.auth needs to know whom to trust: set ssl.truststore.location");
+        return problem_set(
+            problem, "ssl.client.auth needs to know whom to trust: set ssl.truststore.location");
     bool insists = setup->client_certificates == CLIENT_CERTIFICATES_REQUIRED;
-    SSL_CTX_set_verify(context, SSL_VERIFY_PEER | (insists ? SSL_VERIFY_FAIL_IF_NO_PEER_CERT : 0), NULL);
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER | (insists ? SSL_VERIFY_FAIL_IF_NO_PEER_CERT : 0),
+                       NULL);
     return read_certificates(context, setup->trusted, add_to_trusted, problem);
 }
 
@@ -185,7 +203,8 @@ SSL_CTX *tls_server_context(const struct tls_setup *setup, struct problem *probl
     SSL_CTX *context = context_new(TLS_server_method(), setup, problem);
     return kept_if(context != NULL && ask_for_certificates(context, setup, problem) &&
                        allow_protocols(context, setup->protocols, problem) &&
-                       (setup->cipher_suites[0] == '\0' || allow_cipher_suites(context, setup->cipher_suites, problem)),
+                       (setup->cipher_suites[0] == '\0' ||
+                        allow_cipher_suites(context, setup->cipher_suites, problem)),
                    context);
 }
 
@@ -198,7 +217,8 @@ SSL_CTX *tls_client_context(const struct tls_setup *setup, struct problem *probl
     /* A read that finds only a session ticket must return, and not wait for a reply. */
     SSL_CTX_clear_mode(context, SSL_MODE_AUTO_RETRY);
     if (pem_is_given(setup->trusted))
-        return kept_if(read_certificates(context, setup->trusted, add_to_trusted, problem), context);
+        return kept_if(read_certificates(context, setup->trusted, add_to_trusted, problem),
+                       context);
     SSL_CTX_set_default_verify_paths(context);
     return context;
 }

@@ -10,7 +10,9 @@
 
 #include "broker/net/system.h"
 
-enum { LONGEST_PEM = 8192 };
+enum {
+    LONGEST_PEM = 8192
+};
 
 static bool write_pem(int file, const struct authority *authority, bool with_key)
 {
@@ -26,7 +28,8 @@ static bool write_pem(int file, const struct authority *authority, bool with_key
 static bool store(int folder, const char *name, const struct authority *authority, bool with_key)
 {
     unlinkat(folder, "new", 0);
-    int file = openat(folder, "new", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, with_key ? 0600 : 0644);
+    int file =
+        openat(folder, "new", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, with_key ? 0600 : 0644);
     if (file < 0)
         return false;
     bool written = write_pem(file, authority, with_key) && fsync(file) == 0;
@@ -52,9 +55,13 @@ static bool load_or_make(const char *path, struct authority *authority, struct p
         return problem_set(problem, "cannot open %s: %s", path, strerror(errno));
 
     bool exists = faccessat(folder, "private.pem", F_OK, 0) == 0;
-    bool succeeded = exists ? load(folder, "private.pem", authority) ||
-                                  problem_set(problem, "%s/private.pem is unreadable or has expired: remove it to get a new one", path)
-                            : authority_make(authority, problem);
+    bool succeeded =
+        exists ? load(folder, "private.pem", authority) ||
+                     problem_set(
+                         problem,
+                         "%s/private.pem is unreadable or has expired: remove it to get a new one",
+                         path)
+               : authority_make(authority, problem);
     if (succeeded && ((!exists && !store(folder, "private.pem", authority, true)) ||
                       !store(folder, "certificate.pem", authority, false)))
         succeeded = problem_set(problem, "cannot write in %s: %s", path, strerror(errno));
@@ -67,7 +74,8 @@ char *local_authority_in_directory(struct authority *authority, const char *data
 {
     char absolute[PATH_MAX];
     char *folder = xasprintf("%s/tls", realpath(data_dir, absolute) != NULL ? absolute : data_dir);
-    char *path = load_or_make(folder, authority, problem) ? xasprintf("%s/certificate.pem", folder) : NULL;
+    char *path =
+        load_or_make(folder, authority, problem) ? xasprintf("%s/certificate.pem", folder) : NULL;
     free(folder);
     return path;
 }

@@ -39,8 +39,9 @@ SSL *tls_connect(SSL_CTX *context, int socket, const char *host, struct problem 
     long verdict = SSL_get_verify_result(tls);
     const char *reason = crypto_failure();
     if (verdict != X509_V_OK)
-        problem_set(problem, "the certificate of %s is not trusted (%s): name its authority with --ca",
-                    host, X509_verify_cert_error_string(verdict));
+        problem_set(problem,
+                    "the certificate of %s is not trusted (%s): name its authority with --ca", host,
+                    X509_verify_cert_error_string(verdict));
     else
         problem_set(problem, "the TLS handshake failed (%s): is this a TLS listener?", reason);
     SSL_free(tls);

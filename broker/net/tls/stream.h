@@ -6,7 +6,9 @@
 
 #include "protocol/support/problem.h"
 
-enum { TLS_RECORD_SIZE = 16 * 1024 };
+enum {
+    TLS_RECORD_SIZE = 16 * 1024
+};
 
 /* The handshake happens within the first reads. NULL for want of memory. */
 SSL *tls_accept(SSL_CTX *context, int socket);

@@ -11,11 +11,13 @@ static struct problem problem;
 static void set_up(void)
 {
     settings_init(&settings);
-    ck_assert(settings_set(&settings, "sasl.users", "alice:old, a\\,b=c:x:y\\,z,alice:secret", &problem));
-    ck_assert(settings_set(&settings, "listener.name.inside.plain.sasl.jaas.config",
-                           "org.apache.kafka.common.security.plain.PlainLoginModule required "
-                           "username=\"broker\" password=own user_bob = \"b;\\\"ob\"\n user_eve='e';",
-                           &problem));
+    ck_assert(
+        settings_set(&settings, "sasl.users", "alice:old, a\\,b=c:x:y\\,z,alice:secret", &problem));
+    ck_assert(
+        settings_set(&settings, "listener.name.inside.plain.sasl.jaas.config",
+                     "org.apache.kafka.common.security.plain.PlainLoginModule required "
+                     "username=\"broker\" password=own user_bob = \"b;\\\"ob\"\n user_eve='e';",
+                     &problem));
     ck_assert_msg(users_load(&users, &settings, "INSIDE", &problem), "%s", problem.text);
 }
 
@@ -34,7 +36,8 @@ static void begin(enum mechanism mechanism)
     ck_assert(login_choose(login, mechanism_name(mechanism), false));
 }
 
-static bool carry(struct token_carrier *carrier, struct bytes token, struct bytes *answer, struct problem *failure)
+static bool carry(struct token_carrier *carrier, struct bytes token, struct bytes *answer,
+                  struct problem *failure)
 {
     return login_step(login, token, &arena, answer) || problem_set(failure, "%s", answer->data);
 }
@@ -42,8 +45,9 @@ static bool carry(struct token_carrier *carrier, struct bytes token, struct byte
 static bool gets_in(enum mechanism mechanism, const char *name, const char *password)
 {
     begin(mechanism);
-    bool succeeded = client_log_in(&(struct credentials){mechanism, bytes_of(name), bytes_of(password)},
-                                   &(struct token_carrier){carry}, &problem);
+    bool succeeded =
+        client_log_in(&(struct credentials){mechanism, bytes_of(name), bytes_of(password)},
+                      &(struct token_carrier){carry}, &problem);
     ck_assert_int_eq(login->phase, succeeded ? LOGIN_SUCCEEDED : LOGIN_FAILED);
     return succeeded;
 }
@@ -76,8 +80,9 @@ START_TEST(jaas_users_are_for_plain_on_their_listener)
 START_TEST(scram_gives_the_published_proofs)
 {
     const char *nonce = "rOprNGfwEbeRWgbNEkqO%hvYDpWUa2RaTCAfuxFIlj)hNlF$k0";
-    struct scram_keys keys = scram_derive_keys(MECHANISM_SCRAM_SHA_256, BYTES("pencil"),
-                                               base64_decode(BYTES("W22ZaJ0SNY7soEsUEjb6gQ=="), &arena), 4096);
+    struct scram_keys keys =
+        scram_derive_keys(MECHANISM_SCRAM_SHA_256, BYTES("pencil"),
+                          base64_decode(BYTES("W22ZaJ0SNY7soEsUEjb6gQ=="), &arena), 4096);
     struct scram_proofs proofs =
         scram_prove(MECHANISM_SCRAM_SHA_256, &keys, BYTES("n=user,r=rOprNGfwEbeRWgbNEkqO"),
                     arena_printf(&arena, "r=%s,s=W22ZaJ0SNY7soEsUEjb6gQ==,i=4096", nonce),
@@ -88,9 +93,16 @@ START_TEST(scram_gives_the_published_proofs)
 
 START_TEST(malformed_tokens_are_refused)
 {
-    const struct bytes plain[] = {NULL_BYTES, BYTES("alice\0secret"), BYTES("\0alice\0secret\0"), BYTES("bob\0alice\0secret")};
-    const char *first[] = {"", "n", "n,,", "n,,n=alice", "n,,n=alice,r=", "p=tls-unique,,n=alice,r=x",
-                           "n,a=bob,n=alice,r=x", "n,x,n=alice,r=x"};
+    const struct bytes plain[] = {NULL_BYTES, BYTES("alice\0secret"), BYTES("\0alice\0secret\0"),
+                                  BYTES("bob\0alice\0secret")};
+    const char *first[] = {"",
+                           "n",
+                           "n,,",
+                           "n,,n=alice",
+                           "n,,n=alice,r=",
+                           "p=tls-unique,,n=alice,r=x",
+                           "n,a=bob,n=alice,r=x",
+                           "n,x,n=alice,r=x"};
     const char *endings[] = {"", ",", ",p=", ",p=AAAA", "x,p=AAAA", ",x"};
     struct bytes answer;
     for (size_t i = 0; i < COUNT_OF(plain); i++) {
@@ -111,7 +123,8 @@ START_TEST(malformed_tokens_are_refused)
 
 static struct bytes recorded[2];
 
-static bool record(struct token_carrier *carrier, struct bytes token, struct bytes *answer, struct problem *failure)
+static bool record(struct token_carrier *carrier, struct bytes token, struct bytes *answer,
+                   struct problem *failure)
 {
     recorded[login->user != NULL] = arena_copy(&arena, token);
     return carry(carrier, token, answer, failure);
@@ -121,8 +134,9 @@ START_TEST(a_recorded_exchange_does_not_get_in_again)
 {
     struct bytes answer;
     begin(MECHANISM_SCRAM_SHA_512);
-    ck_assert(client_log_in(&(struct credentials){MECHANISM_SCRAM_SHA_512, BYTES("alice"), BYTES("secret")},
-                            &(struct token_carrier){record}, &problem));
+    ck_assert(client_log_in(
+        &(struct credentials){MECHANISM_SCRAM_SHA_512, BYTES("alice"), BYTES("secret")},
+        &(struct token_carrier){record}, &problem));
     begin(MECHANISM_SCRAM_SHA_512);
     ck_assert(login_step(login, recorded[0], &arena, &answer));
     ck_assert(!login_step(login, recorded[1], &arena, &answer));
@@ -133,8 +147,10 @@ START_TEST(bad_lists_of_users_are_refused_without_quoting_them)
     const char *const cases[][2] = {
         {"sasl.users", "hunter2"},
         {"sasl.users", ""},
-        {"sasl.jaas.config", "org.apache.kafka.common.security.plain.PlainLoginModule required user_a=\"hunter2"},
-        {"sasl.jaas.config", "org.apache.kafka.common.security.plain.PlainLoginModule required user_a=hunter2"},
+        {"sasl.jaas.config",
+         "org.apache.kafka.common.security.plain.PlainLoginModule required user_a=\"hunter2"},
+        {"sasl.jaas.config",
+         "org.apache.kafka.common.security.plain.PlainLoginModule required user_a=hunter2"},
         {"sasl.jaas.config", "hunter2 required;"},
         {"sasl.enabled.mechanisms", "GSSAPI"},
     };
@@ -149,6 +165,7 @@ START_TEST(bad_lists_of_users_are_refused_without_quoting_them)
     }
 }
 
-RUN_TESTS(set_up, tear_down, only_the_right_password_gets_in, jaas_users_are_for_plain_on_their_listener,
-          scram_gives_the_published_proofs, malformed_tokens_are_refused, a_recorded_exchange_does_not_get_in_again,
+RUN_TESTS(set_up, tear_down, only_the_right_password_gets_in,
+          jaas_users_are_for_plain_on_their_listener, scram_gives_the_published_proofs,
+          malformed_tokens_are_refused, a_recorded_exchange_does_not_get_in_again,
           bad_lists_of_users_are_refused_without_quoting_them)

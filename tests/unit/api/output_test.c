@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "broker/api/output.h"
 #include "protocol/codec/frame.h"
 #include "protocol/messages.h"

@@ -84,7 +84,8 @@ static struct heartbeat_response *receive_heartbeat(void)
 /* The second heartbeat shows the interval, and is the first that can be held. */
 static void heartbeat_twice_as(const char *software)
 {
-    const struct api_versions_request hello = {.client_software_name = bytes_of(software), .client_software_version = BYTES("1")};
+    const struct api_versions_request hello = {.client_software_name = bytes_of(software),
+                                               .client_software_version = BYTES("1")};
 
     start_again_with("fast=true", NULL);
     CALL(a->client, api_versions, 3, &hello);
@@ -140,4 +141,12 @@ START_TEST(other_clients_are_not_held)
 }
 END_TEST
 
-RUN_TESTS(set_up, tear_down, a_skip_expires_only_who_is_gone, a_rebalance_that_begins_within_a_skip_keeps_its_whole_timeout, a_skip_brings_the_rebalance_timeout_only_to_who_is_gone, a_skip_spares_a_leader_that_is_assigning, a_skip_ends_the_initial_delay_and_spares_a_pending_id, a_held_heartbeat_announces_a_rebalance_at_once, a_hold_ends_before_the_next_heartbeat_and_counts_as_life, a_hold_yields_to_the_next_request, a_held_member_that_is_expired_hears_so, other_clients_are_not_held)
+RUN_TESTS(set_up, tear_down, a_skip_expires_only_who_is_gone,
+          a_rebalance_that_begins_within_a_skip_keeps_its_whole_timeout,
+          a_skip_brings_the_rebalance_timeout_only_to_who_is_gone,
+          a_skip_spares_a_leader_that_is_assigning,
+          a_skip_ends_the_initial_delay_and_spares_a_pending_id,
+          a_held_heartbeat_announces_a_rebalance_at_once,
+          a_hold_ends_before_the_next_heartbeat_and_counts_as_life,
+          a_hold_yields_to_the_next_request, a_held_member_that_is_expired_hears_so,
+          other_clients_are_not_held)

@@ -63,7 +63,8 @@ START_TEST(an_eager_rebalance_costs_each_member_its_wait)
     ck_assert_str_eq(latest("partitions_moved"), "1");
     /* b stood still for 2.5 s and a for 0.5 s, and then half of b's old load for 0.25 s more. */
     ck_assert_str_eq(latest("member_seconds_lost"), "3.125");
-    ck_assert_ptr_nonnull(strstr(latest("before"), "\"client\":\"b\",\"assignment\":{\"t\":[2,3]}"));
+    ck_assert_ptr_nonnull(
+        strstr(latest("before"), "\"client\":\"b\",\"assignment\":{\"t\":[2,3]}"));
     ck_assert_ptr_nonnull(strstr(latest("after"), "\"client\":\"b\",\"assignment\":{\"t\":[3]}"));
 }
 END_TEST
@@ -156,7 +157,8 @@ START_TEST(holders_from_before_a_restart_are_known)
     call_leave(b);
     settle_group(a, "0123", NULL);
     ck_assert_str_eq(latest("partitions_moved"), "2");
-    ck_assert_ptr_nonnull(strstr(latest("before"), "\"client\":\"b\",\"assignment\":{\"t\":[2,3]}"));
+    ck_assert_ptr_nonnull(
+        strstr(latest("before"), "\"client\":\"b\",\"assignment\":{\"t\":[2,3]}"));
 }
 END_TEST
 
@@ -182,7 +184,8 @@ START_TEST(the_present_names_who_is_awaited_and_until_when)
     world_advance_ms(world, 4000);
     describe_present(&text, tested_group(world));
     ck_assert_ptr_nonnull(strstr(text.data, "It waits for b (member b-"));
-    ck_assert_ptr_nonnull(strstr(text.data, "to rejoin; it is not connected, and its session ends in 6.0 s."));
+    ck_assert_ptr_nonnull(
+        strstr(text.data, "to rejoin; it is not connected, and its session ends in 6.0 s."));
     buffer_free(&text);
 }
 END_TEST
@@ -224,7 +227,8 @@ START_TEST(bad_settings_are_found)
     call_heartbeat(a);
     b->reason = "consumer poll timeout has expired.";
     call_leave(b);
-    ck_assert_str_eq(findings(), "heartbeat_near_session_timeout shared_instance_id poll_interval_exceeded ");
+    ck_assert_str_eq(findings(),
+                     "heartbeat_near_session_timeout shared_instance_id poll_interval_exceeded ");
 }
 END_TEST
 
@@ -246,7 +250,8 @@ START_TEST(advice_never_crowds_out_a_violation)
     struct findings *registry = world->broker->env.findings;
 
     for (int i = 0; i < 2000; i++)
-        findings_report(registry, FINDING_IDLE_MEMBERS, arena_printf(&world->arena, "%d", i), NULL_BYTES, "idle");
+        findings_report(registry, FINDING_IDLE_MEMBERS, arena_printf(&world->arena, "%d", i),
+                        NULL_BYTES, "idle");
     findings_report(registry, FINDING_FOREIGN_COMMIT, BYTES("g"), BYTES("\xff"), "first \xff");
     findings_report(registry, FINDING_FOREIGN_COMMIT, BYTES("g"), BYTES("\xff"), "second");
     json_t *list = findings_to_json(registry);
@@ -258,4 +263,12 @@ START_TEST(advice_never_crowds_out_a_violation)
 }
 END_TEST
 
-RUN_TESTS(set_up, tear_down, an_eager_rebalance_costs_each_member_its_wait, a_cooperative_rebalance_costs_only_what_moves, a_crash_costs_from_the_moment_the_connection_closed, a_static_restart_costs_its_downtime_and_no_rebalance, a_grown_topic_is_named_as_the_cause, other_protocol_types_have_an_unknown_cost, holders_from_before_a_restart_are_known, the_history_is_bounded_and_a_loop_is_found, the_present_names_who_is_awaited_and_until_when, bad_commits_are_found, bad_assignments_are_found, bad_settings_are_found, an_eager_assignor_in_a_large_group_is_found, advice_never_crowds_out_a_violation)
+RUN_TESTS(set_up, tear_down, an_eager_rebalance_costs_each_member_its_wait,
+          a_cooperative_rebalance_costs_only_what_moves,
+          a_crash_costs_from_the_moment_the_connection_closed,
+          a_static_restart_costs_its_downtime_and_no_rebalance, a_grown_topic_is_named_as_the_cause,
+          other_protocol_types_have_an_unknown_cost, holders_from_before_a_restart_are_known,
+          the_history_is_bounded_and_a_loop_is_found,
+          the_present_names_who_is_awaited_and_until_when, bad_commits_are_found,
+          bad_assignments_are_found, bad_settings_are_found,
+          an_eager_assignor_in_a_large_group_is_found, advice_never_crowds_out_a_violation)

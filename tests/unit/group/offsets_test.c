@@ -10,10 +10,15 @@ enum {
 static void commit_pending(int64_t producer_id, int32_t partition, int64_t offset)
 {
     int16_t error = -1;
-    const struct offset_to_commit pending = {world_partition(world, "t", partition), offset, -1, BYTES("note"), &error};
+    const struct offset_to_commit pending = {world_partition(world, "t", partition), offset, -1,
+                                             BYTES("note"), &error};
 
     offsets_commit(world->broker->groups,
-                   &(struct commit){BYTES("g"), {.generation = -1, .is_transactional = true}, producer_id, .offsets = &pending, .count = 1});
+                   &(struct commit){BYTES("g"),
+                                    {.generation = -1, .is_transactional = true},
+                                    producer_id,
+                                    .offsets = &pending,
+                                    .count = 1});
     assert_error(error, NONE);
 }
 
@@ -31,7 +36,9 @@ static bool is_pending(int32_t partition)
 
 START_TEST(a_table_agrees_with_a_plain_array)
 {
-    enum { PARTITIONS = 5000 };
+    enum {
+        PARTITIONS = 5000
+    };
     static int64_t expected[PARTITIONS];
     struct offset_table table = {0};
     struct random random = {1};
@@ -39,8 +46,10 @@ START_TEST(a_table_agrees_with_a_plain_array)
 
     for (int step = 1; step <= 100000; step++) {
         /* Multiples of 64 come first, since they collide. */
-        int32_t partition = step < 300 ? 64 * random_below(&random, PARTITIONS / 64) : random_below(&random, PARTITIONS);
-        const struct offset_record record = {step, .metadata = {"abc", step % 4}, .sequence = step, .expire_ms = -1};
+        int32_t partition = step < 300 ? 64 * random_below(&random, PARTITIONS / 64)
+                                       : random_below(&random, PARTITIONS);
+        const struct offset_record record = {step, .metadata = {"abc", step % 4}, .sequence = step,
+                                             .expire_ms = -1};
         const struct stored_offset *stored = offset_table_find(&table, partition);
         if ((stored != NULL ? stored->offset : 0) != expected[partition])
             ck_abort_msg("partition %d is wrong at step %d", partition, step);
@@ -111,7 +120,8 @@ START_TEST(a_commit_may_bring_its_own_retention)
 {
     struct offset_commit_request_partition partition = {0, 5};
     struct offset_commit_request_topic topic = {BYTES("t"), .partitions = {&partition, 1}};
-    const struct offset_commit_request request = {BYTES("g"), -1, .retention_time_ms = CHECK_MS + 1, .topics = {&topic, 1}};
+    const struct offset_commit_request request = {BYTES("g"), -1, .retention_time_ms = CHECK_MS + 1,
+                                                  .topics = {&topic, 1}};
 
     start_again_with("memory=false", NULL);
     CALL(a->client, offset_commit, 4, &request);
@@ -190,4 +200,12 @@ START_TEST(at_the_limit_offsets_can_still_be_replaced)
 }
 END_TEST
 
-RUN_TESTS(set_up, tear_down, a_table_agrees_with_a_plain_array, offsets_without_members_age_from_each_commit, offsets_age_from_when_the_group_became_empty, a_stable_group_loses_only_topics_that_it_left, a_live_group_of_another_type_loses_nothing, a_commit_may_bring_its_own_retention, pending_offsets_wait_for_their_transaction_across_a_restart, the_commit_sent_last_wins, a_pending_offset_keeps_its_partition_from_expiring, deleting_a_topic_deletes_its_offsets_pending_or_not, at_the_limit_offsets_can_still_be_replaced)
+RUN_TESTS(set_up, tear_down, a_table_agrees_with_a_plain_array,
+          offsets_without_members_age_from_each_commit,
+          offsets_age_from_when_the_group_became_empty,
+          a_stable_group_loses_only_topics_that_it_left, a_live_group_of_another_type_loses_nothing,
+          a_commit_may_bring_its_own_retention,
+          pending_offsets_wait_for_their_transaction_across_a_restart, the_commit_sent_last_wins,
+          a_pending_offset_keeps_its_partition_from_expiring,
+          deleting_a_topic_deletes_its_offsets_pending_or_not,
+          at_the_limit_offsets_can_still_be_replaced)

@@ -21,13 +21,15 @@ struct actor {
 static struct random dice;
 static struct actor actors[ACTORS];
 
-#define PICK(...) ((const char *[]){__VA_ARGS__})[random_below(&dice, COUNT_OF(((const char *[]){__VA_ARGS__})))]
+#define PICK(...)                                                                                  \
+    ((const char *[]){__VA_ARGS__})[random_below(&dice, COUNT_OF(((const char *[]){__VA_ARGS__})))]
 
 static void recast(struct actor *actor)
 {
     *actor = (struct actor){tester_new(world, "member")};
     actor->tester->instance_id = PICK(NULL, NULL, "one", "two");
-    actor->tester->join_version = actor->tester->instance_id == NULL && random_below(&dice, 3) == 0 ? 3 : JOIN_VERSION;
+    actor->tester->join_version =
+        actor->tester->instance_id == NULL && random_below(&dice, 3) == 0 ? 3 : JOIN_VERSION;
     actor->tester->rebalance_ms = (int32_t)random_below(&dice, 20000);
 }
 
@@ -44,12 +46,14 @@ static void send_request(struct actor *actor)
     uint64_t choice = random_below(&dice, 20);
 
     if (choice < 8) {
-        tester->protocols = PICK("range", "range cooperative-sticky", "cooperative-sticky range", "cooperative-sticky");
+        tester->protocols = PICK("range", "range cooperative-sticky", "cooperative-sticky range",
+                                 "cooperative-sticky");
         tester->owned = PICK("", "0", "0123");
         send_join(tester);
         actor->doing = JOINING;
     } else if (choice < 14) {
-        send_sync(tester, actors[0].tester, PICK("", "01", "0"), actors[1].tester, PICK("23", "1", "339"), tester, PICK("", "2", "0123"), NULL);
+        send_sync(tester, actors[0].tester, PICK("", "01", "0"), actors[1].tester,
+                  PICK("23", "1", "339"), tester, PICK("", "2", "0123"), NULL);
         actor->doing = SYNCING;
     } else if (choice < 17) {
         call_heartbeat(tester);
@@ -74,7 +78,8 @@ static void disturb(struct actor *actor)
         client_disconnect(actor->tester->client);
         recast(actor);
     } else {
-        ck_assert(choice == 8 ? group->ops->force_rebalance(group) : group->ops->expire_member(group->members, CAUSE_FORCED));
+        ck_assert(choice == 8 ? group->ops->force_rebalance(group)
+                              : group->ops->expire_member(group->members, CAUSE_FORCED));
         world_settle(world);
     }
 }
@@ -93,7 +98,9 @@ static void check_invariants(const struct group *group, uint64_t seed)
         is_right &= timer_is_running(&each->session) || member->parked_join || member->parked_sync;
     }
     is_right &= joined_count == classic->joined_count;
-    is_right &= classic->state == CLASSIC_EMPTY ? group->members == NULL : classic->state == CLASSIC_STABLE || timer_is_running(&classic->phase_timer);
+    is_right &= classic->state == CLASSIC_EMPTY
+                    ? group->members == NULL
+                    : classic->state == CLASSIC_STABLE || timer_is_running(&classic->phase_timer);
     is_right &= history_totals(group).member_seconds_lost >= 0;
     if (!is_right)
         ck_abort_msg("seed %d broke an invariant", (int)seed);
@@ -102,7 +109,9 @@ static void check_invariants(const struct group *group, uint64_t seed)
 static void play(uint64_t seed)
 {
     dice = (struct random){seed};
-    start_again_with(PICK("group.max.size=3", "group.initial.rebalance.delay.ms=2000", "fast=false"), "group.history.size=3");
+    start_again_with(
+        PICK("group.max.size=3", "group.initial.rebalance.delay.ms=2000", "fast=false"),
+        "group.history.size=3");
     for (int i = 0; i < ACTORS; i++)
         recast(&actors[i]);
     for (int step = 0; step < STEPS; step++) {
@@ -116,7 +125,9 @@ static void play(uint64_t seed)
             continue;
         check_invariants(tested_group(world), seed);
         if (step % 16 == 0)
-            json_decref(json_pack("[ooo]", group_to_json(tested_group(world)), rebalances_to_json(tested_group(world)), timeline_to_json(tested_group(world))));
+            json_decref(json_pack("[ooo]", group_to_json(tested_group(world)),
+                                  rebalances_to_json(tested_group(world)),
+                                  timeline_to_json(tested_group(world))));
     }
 }
 
@@ -130,7 +141,8 @@ START_TEST(a_careless_group_ends_empty_with_every_request_answered)
             ck_assert_msg(actors[i].doing == IDLE, "seed %d lost a request", (int)seed);
         }
         const struct groups *groups = world->broker->groups;
-        ck_assert_int_eq(groups->member_count + groups->pending_id_count + groups->metadata_bytes, 0);
+        ck_assert_int_eq(groups->member_count + groups->pending_id_count + groups->metadata_bytes,
+                         0);
     }
 }
 END_TEST

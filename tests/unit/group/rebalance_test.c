@@ -302,9 +302,24 @@ START_TEST(a_rebalance_logs_its_start_and_its_end)
     b->reason = "going\nhome";
     call_leave(b);
     settle_group(a, "0123", NULL);
-    ck_assert_ptr_nonnull(strstr(world->log.data, "group g: rebalance started from generation 2 with 1 member: b left, saying \"going\\x0ahome\""));
+    ck_assert_ptr_nonnull(
+        strstr(world->log.data, "group g: rebalance started from generation 2 with 1 member: b "
+                                "left, saying \"going\\x0ahome\""));
     ck_assert_ptr_nonnull(strstr(world->log.data, "group g: rebalance to generation 3 ended."));
 }
 END_TEST
 
-RUN_TESTS(set_up, tear_down, each_state_gives_its_own_answers, only_the_leader_learns_the_members, a_follower_waits_for_the_assignment, a_newcomer_fails_the_parked_syncs, an_unchanged_follower_starts_no_rebalance, a_session_ends_at_its_deadline, a_commit_renews_the_session, the_longest_rebalance_timeout_drops_who_has_not_joined, version_0_takes_its_session_as_rebalance_timeout, a_leader_that_never_assigns_is_dropped, a_follower_that_never_syncs_is_dropped_from_a_stable_group, a_new_member_gives_up_after_five_minutes, a_pending_id_holds_up_a_rebalance_for_one_session, the_last_awaited_member_leaving_ends_the_wait, the_initial_delay_repeats_while_members_arrive, the_initial_delay_ends_with_the_rebalance_timeout, most_votes_for_a_shared_protocol_win, a_protocol_named_twice_counts_once, a_second_request_displaces_a_parked_one, each_limit_refuses_and_names_its_setting, a_full_group_refuses_newcomers, a_rebalance_logs_its_start_and_its_end)
+RUN_TESTS(set_up, tear_down, each_state_gives_its_own_answers, only_the_leader_learns_the_members,
+          a_follower_waits_for_the_assignment, a_newcomer_fails_the_parked_syncs,
+          an_unchanged_follower_starts_no_rebalance, a_session_ends_at_its_deadline,
+          a_commit_renews_the_session, the_longest_rebalance_timeout_drops_who_has_not_joined,
+          version_0_takes_its_session_as_rebalance_timeout, a_leader_that_never_assigns_is_dropped,
+          a_follower_that_never_syncs_is_dropped_from_a_stable_group,
+          a_new_member_gives_up_after_five_minutes,
+          a_pending_id_holds_up_a_rebalance_for_one_session,
+          the_last_awaited_member_leaving_ends_the_wait,
+          the_initial_delay_repeats_while_members_arrive,
+          the_initial_delay_ends_with_the_rebalance_timeout, most_votes_for_a_shared_protocol_win,
+          a_protocol_named_twice_counts_once, a_second_request_displaces_a_parked_one,
+          each_limit_refuses_and_names_its_setting, a_full_group_refuses_newcomers,
+          a_rebalance_logs_its_start_and_its_end)

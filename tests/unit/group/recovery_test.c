@@ -15,7 +15,8 @@ static void move_coordinator(void)
 
 static void find_coordinator(struct tester *tester)
 {
-    tester_reconnect(tester, cluster_find_coordinator(world->broker->cluster, GROUP_COORDINATOR, BYTES("g")));
+    tester_reconnect(
+        tester, cluster_find_coordinator(world->broker->cluster, GROUP_COORDINATOR, BYTES("g")));
 }
 
 START_TEST(a_stable_group_carries_on_with_fresh_sessions)
@@ -112,4 +113,9 @@ START_TEST(a_move_fails_parked_requests_and_keeps_the_generation)
 }
 END_TEST
 
-RUN_TESTS(set_up, tear_down, a_stable_group_carries_on_with_fresh_sessions, an_unfinished_rebalance_is_forgotten, an_empty_group_keeps_its_generation_and_a_deleted_one_stays_away, an_assignment_is_not_handed_out_before_it_is_durable, a_group_over_a_lowered_limit_rebalances, a_move_fails_parked_requests_and_keeps_the_generation)
+RUN_TESTS(set_up, tear_down, a_stable_group_carries_on_with_fresh_sessions,
+          an_unfinished_rebalance_is_forgotten,
+          an_empty_group_keeps_its_generation_and_a_deleted_one_stays_away,
+          an_assignment_is_not_handed_out_before_it_is_durable,
+          a_group_over_a_lowered_limit_rebalances,
+          a_move_fails_parked_requests_and_keeps_the_generation)

@@ -96,4 +96,8 @@ START_TEST(every_successor_survives_a_restart)
 }
 END_TEST
 
-RUN_TESTS(set_up, tear_down, a_successor_inherits_the_assignment_and_fences_the_old_id, a_returning_leader_does_not_assign, a_successor_that_changes_the_vote_rebalances, a_successor_between_join_and_sync_rebalances, an_absent_static_member_outlasts_the_rebalance_timeout, a_group_of_absent_static_members_keeps_waiting, every_successor_survives_a_restart)
+RUN_TESTS(set_up, tear_down, a_successor_inherits_the_assignment_and_fences_the_old_id,
+          a_returning_leader_does_not_assign, a_successor_that_changes_the_vote_rebalances,
+          a_successor_between_join_and_sync_rebalances,
+          an_absent_static_member_outlasts_the_rebalance_timeout,
+          a_group_of_absent_static_members_keeps_waiting, every_successor_survives_a_restart)

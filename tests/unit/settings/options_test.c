@@ -32,7 +32,8 @@ static int split_words(const char *text, char **words)
 }
 
 /* Variables and arguments have spaces between them. */
-static bool load_for(enum options_use use, const char *file, const char *variables, const char *arguments)
+static bool load_for(enum options_use use, const char *file, const char *variables,
+                     const char *arguments)
 {
     static char *argv[32];
     char *environment[32];
@@ -46,7 +47,8 @@ static bool load_for(enum options_use use, const char *file, const char *variabl
     options_free(&options);
     buffer_free(&logged);
     buffer_printf(&logged, "%s", "");
-    bool loaded = options_load(&options, use, argc, argv, environment, &(struct logger){keep_line}, &problem);
+    bool loaded =
+        options_load(&options, use, argc, argv, environment, &(struct logger){keep_line}, &problem);
     unlink(path);
     return loaded;
 }
@@ -56,9 +58,11 @@ static void load(const char *file, const char *variables, const char *arguments)
     ck_assert_msg(load_for(OPTIONS_TO_SERVE, file, variables, arguments), "%s", problem.text);
 }
 
-static void assert_refused(const char *file, const char *variables, const char *arguments, const char *words)
+static void assert_refused(const char *file, const char *variables, const char *arguments,
+                           const char *words)
 {
-    ck_assert_msg(!load_for(OPTIONS_TO_SERVE, file, variables, arguments), "no refusal with: %s", words);
+    ck_assert_msg(!load_for(OPTIONS_TO_SERVE, file, variables, arguments), "no refusal with: %s",
+                  words);
     ck_assert_msg(strstr(problem.text, words) != NULL, "\"%s\" lacks \"%s\"", problem.text, words);
 }
 
@@ -66,23 +70,26 @@ static void assert_listener(int index, const char *expected)
 {
     const struct listener_spec *listener = &options.listeners.items[index];
     ck_assert_int_lt(index, options.listeners.count);
-    assert_bytes(arena_printf(&arena, "%s %s %s:%d as %s:%d", listener->name, security_protocol_name(listener->security),
-                              listener->host, listener->port, listener->advertised_host, listener->advertised_port),
+    assert_bytes(arena_printf(&arena, "%s %s %s:%d as %s:%d", listener->name,
+                              security_protocol_name(listener->security), listener->host,
+                              listener->port, listener->advertised_host, listener->advertised_port),
                  expected);
 }
 
 static const char kafkas_file[] =
-    "process.roles=broker,controller\nnode.id=1\ncontroller.quorum.bootstrap.servers=localhost:9093\n"
+    "process.roles=broker,controller\nnode.id=1\ncontroller.quorum.bootstrap.servers=localhost:"
+    "9093\n"
     "listeners=PLAINTEXT://:9092,CONTROLLER://:9093\ninter.broker.listener.name=PLAINTEXT\n"
     "advertised.listeners=PLAINTEXT://localhost:9092,CONTROLLER://localhost:9093\n"
     "controller.listener.names=CONTROLLER\n"
     "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL\n"
-    "log.dirs=/var/lib/kafka\nlog.retention.hours=2\nzookeeper.connect=z:2181\nacme.plugin.colour=red\n";
+    "log.dirs=/var/lib/"
+    "kafka\nlog.retention.hours=2\nzookeeper.connect=z:2181\nacme.plugin.colour=red\n";
 
 START_TEST(options_outrank_variables_and_those_the_file)
 {
-    load("num.partitions=2\nmessage.max.bytes=2\nnodes=2", "KAFKA_NUM_PARTITIONS=3 KAFKA_MESSAGE_MAX_BYTES=3",
-         "--set num.partitions=4");
+    load("num.partitions=2\nmessage.max.bytes=2\nnodes=2",
+         "KAFKA_NUM_PARTITIONS=3 KAFKA_MESSAGE_MAX_BYTES=3", "--set num.partitions=4");
     ck_assert_int_eq(options.settings.num_partitions, 4);
     ck_assert_int_eq(options.settings.message_max_bytes, 3);
     ck_assert_int_eq(options.settings.nodes, 2);
@@ -102,7 +109,8 @@ START_TEST(kafkas_own_file_is_safe)
     ck_assert_int_eq(options.listeners.count, 1);
     assert_listener(0, "PLAINTEXT PLAINTEXT :9092 as localhost:0");
     ck_assert_str_eq(options.settings.data_dir, "./muster-data");
-    ck_assert_str_eq(logged.data, "ignoring settings that do not apply: process.roles, node.id, "
+    ck_assert_str_eq(logged.data,
+                     "ignoring settings that do not apply: process.roles, node.id, "
                      "controller.quorum.bootstrap.servers, inter.broker.listener.name, log.dirs, "
                      "zookeeper.connect, acme.plugin.colour\n");
     topic_config_init(&topic, &options.settings);
@@ -117,7 +125,8 @@ START_TEST(a_compose_file_works)
     load("",
          "KAFKA_LISTENERS=CONTROLLER://:29093,PLAINTEXT_HOST://:9092,SAFE://[::1]:19092 "
          "KAFKA_ADVERTISED_LISTENERS=PLAINTEXT_HOST://localhost:39092,SAFE://broker:19092 "
-         "KAFKA_LISTENER_SECURITY_PROTOCOL_MAP=CONTROLLER:PLAINTEXT,SAFE:SASL_SSL,PLAINTEXT_HOST:PLAINTEXT "
+         "KAFKA_LISTENER_SECURITY_PROTOCOL_MAP=CONTROLLER:PLAINTEXT,SAFE:SASL_SSL,PLAINTEXT_HOST:"
+         "PLAINTEXT "
          "KAFKA_CONTROLLER_LISTENER_NAMES=CONTROLLER KAFKA_HEAP_OPTS=-Xmx1G KAFKA_NUM_PARTITIONS= "
          "KAFKA_PORT=tcp://10.0.0.1:9092 KAFKA_HOST=elsewhere "
          "KAFKA_LISTENER_NAME_SAFE_SCRAM___SHA___256_SASL_JAAS_CONFIG=a "
@@ -125,12 +134,15 @@ START_TEST(a_compose_file_works)
          "");
     assert_listener(0, "PLAINTEXT_HOST PLAINTEXT :9092 as localhost:39092");
     assert_listener(1, "SAFE SASL_SSL ::1:19092 as broker:0");
-    ck_assert_pstr_eq(settings_scoped_text(&options.settings, "SAFE.SCRAM-SHA-256", SETTING_ID_sasl_jaas_config), "a");
+    ck_assert_pstr_eq(
+        settings_scoped_text(&options.settings, "SAFE.SCRAM-SHA-256", SETTING_ID_sasl_jaas_config),
+        "a");
 }
 
 START_TEST(run_is_a_throwaway_whatever_the_file_says)
 {
-    ck_assert(load_for(OPTIONS_TO_RUN, arena_printf(&arena, "%sdata.dir=precious", kafkas_file).data,
+    ck_assert(load_for(OPTIONS_TO_RUN,
+                       arena_printf(&arena, "%sdata.dir=precious", kafkas_file).data,
                        "KAFKA_NUM_PARTITIONS=3", "--topic a --topic b:2:3 -- make --port 1"));
     assert_listener(0, "PLAINTEXT PLAINTEXT :0 as :0");
     ck_assert(options.settings.memory);
@@ -159,11 +171,13 @@ START_TEST(bad_options_name_their_remedy)
 
 START_TEST(bad_lines_are_named)
 {
-    assert_refused("\nnum.partition=3", "", "", "line 2: there is no setting num.partition: did you mean num.partitions?");
+    assert_refused("\nnum.partition=3", "", "",
+                   "line 2: there is no setting num.partition: did you mean num.partitions?");
     assert_refused("num.partitions=1,000", "", "", "line 1: Invalid value 1,000");
     assert_refused("data.dir=x # here", "", "", "line 1: a comment follows");
     assert_refused("data.dir=\"x\"", "", "", "in quotes");
-    assert_refused("sasl.jaas.config=a\n  user_hunter2=\"x\";", "", "", "line 2: this is not a setting");
+    assert_refused("sasl.jaas.config=a\n  user_hunter2=\"x\";", "", "",
+                   "line 2: this is not a setting");
     ck_assert_ptr_null(strstr(problem.text, "hunter2"));
 
     load("", "KAFKA_NUM_PARTITION=3", "");
@@ -184,10 +198,12 @@ START_TEST(a_protection_that_would_not_hold_stops_the_start)
 {
     assert_refused("authorizer.class.name=a.B", "", "", "does not enforce authorizer.class.name");
     assert_refused("", "KAFKA_CONNECTIONS_MAX_REAUTH_MS=1", "", "does not enforce");
-    assert_refused("listener.name.a.plain.sasl.server.callback.handler.class=a.B", "", "", "does not enforce");
+    assert_refused("listener.name.a.plain.sasl.server.callback.handler.class=a.B", "", "",
+                   "does not enforce");
     assert_refused(kafkas_file, "", "--user a:b", "none of the listeners is SASL_PLAINTEXT");
     assert_refused(kafkas_file, "", "--tls", "none of the listeners is SSL");
-    assert_refused("listeners=SASL_SSL://:1", "KAFKA_LISTENER_NAME_SASL_SSL_SSL_CLIENT_AUTH=required", "",
+    assert_refused("listeners=SASL_SSL://:1",
+                   "KAFKA_LISTENER_NAME_SASL_SSL_SSL_CLIENT_AUTH=required", "",
                    "names none of the listeners");
     load("authorizer.class.name=\nconnections.max.reauth.ms=0", "", "--tls --user a:b");
     assert_listener(0, "SASL_SSL SASL_SSL :9092 as :0");
@@ -202,12 +218,14 @@ START_TEST(every_default_is_valid_and_topics_agree_with_the_broker)
         const struct setting_row *row = &topic_settings.rows[i];
         struct topic_config stated;
         memcpy(&stated, &inherited, sizeof stated);
-        ck_assert(row->usual == NULL || topic_config_set(&stated, bytes_of(row->name), bytes_of(row->usual), &problem));
+        ck_assert(row->usual == NULL ||
+                  topic_config_set(&stated, bytes_of(row->name), bytes_of(row->usual), &problem));
         ck_assert_mem_eq(&stated, &inherited, sizeof stated);
     }
 }
 
 RUN_TESTS(NULL, tear_down, options_outrank_variables_and_those_the_file, kafkas_own_file_is_safe,
-          a_compose_file_works, run_is_a_throwaway_whatever_the_file_says, bad_options_name_their_remedy,
-          bad_lines_are_named, bad_listeners_are_refused, a_protection_that_would_not_hold_stops_the_start,
+          a_compose_file_works, run_is_a_throwaway_whatever_the_file_says,
+          bad_options_name_their_remedy, bad_lines_are_named, bad_listeners_are_refused,
+          a_protection_that_would_not_hold_stops_the_start,
           every_default_is_valid_and_topics_agree_with_the_broker)

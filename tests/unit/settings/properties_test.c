@@ -25,7 +25,8 @@ static const char *const spellings[] = {
     "a.b=one two\nc=x,y\n",
     "a.b=one two\r\nc=x,y\r\n",
     "a.b=one two\rc=x,y",
-    "\xef\xbb\xbf" "a.b=one two\nc=x,y",
+    "\xef\xbb\xbf"
+    "a.b=one two\nc=x,y",
     "\xef\xbb\xbf# comment\na.b=one two\nc=x,y",
     "a.b: one two\nc:x,y",
     "a.b one two\nc\tx,y",
@@ -39,7 +40,7 @@ static const char *const spellings[] = {
 START_TEST(every_spelling_reads_the_same)
 {
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
-    ck_assert_pstr_eq(parsed(bytes_of(spellings[i])), "a.b=one two;c=x,y;");
+        ck_assert_pstr_eq(parsed(bytes_of(spellings[i])), "a.b=one two;c=x,y;");
 }
 
 START_TEST(escapes_are_javas)
@@ -59,9 +60,11 @@ START_TEST(a_bad_escape_names_its_line)
 
 START_TEST(utf_16_is_refused_by_name)
 {
-    ck_assert_ptr_null(parsed(BYTES("\xff\xfe" "a\0=\0" "1\0")));
+    ck_assert_ptr_null(parsed(BYTES("\xff\xfe"
+                                    "a\0=\0"
+                                    "1\0")));
     ck_assert_ptr_nonnull(strstr(problem.text, "save it as UTF-8"));
 }
 
-RUN_TESTS(NULL, tear_down, every_spelling_reads_the_same, escapes_are_javas, a_bad_escape_names_its_line,
-          utf_16_is_refused_by_name)
+RUN_TESTS(NULL, tear_down, every_spelling_reads_the_same, escapes_are_javas,
+          a_bad_escape_names_its_line, utf_16_is_refused_by_name)

@@ -64,7 +64,8 @@ static struct bytes embed(struct world *world, const struct schema *schema, cons
 
 struct bytes assignment_of(struct world *world, const char *partitions)
 {
-    struct consumer_protocol_assignment_topic topic = {BYTES("t"), parse_partitions(world, partitions)};
+    struct consumer_protocol_assignment_topic topic = {BYTES("t"),
+                                                       parse_partitions(world, partitions)};
     return embed(world, &consumer_protocol_assignment_schema,
                  &(struct consumer_protocol_assignment){.assigned_partitions = {&topic, 1}});
 }
@@ -72,8 +73,8 @@ struct bytes assignment_of(struct world *world, const char *partitions)
 static struct bytes subscription_of(const struct tester *tester)
 {
     struct bytes topic = bytes_of(tester->topic);
-    struct consumer_protocol_subscription_topic owned = {BYTES("t"),
-                                                         parse_partitions(tester->world, tester->owned)};
+    struct consumer_protocol_subscription_topic owned = {
+        BYTES("t"), parse_partitions(tester->world, tester->owned)};
     return embed(tester->world, &consumer_protocol_subscription_schema,
                  &(struct consumer_protocol_subscription){.topics = {&topic, 1},
                                                           .owned_partitions = {&owned, 1}});
@@ -143,8 +144,8 @@ static void send_shares(struct tester *tester, const struct share *shares, size_
 
     for (size_t i = 0; i < count; i++)
         *sync_group_request_assignment_add(&tester->world->arena, &request.assignments) =
-            (struct sync_group_request_assignment){shares[i].tester->id,
-                                                   assignment_of(tester->world, shares[i].partitions)};
+            (struct sync_group_request_assignment){
+                shares[i].tester->id, assignment_of(tester->world, shares[i].partitions)};
     SEND(tester->client, sync_group, SYNC_VERSION, &request);
 }
 
@@ -195,7 +196,10 @@ enum kafka_error call_commit(struct tester *tester, int32_t partition, int64_t o
     const struct offset_commit_request request = {
         BYTES("g"), tester->generation, tester->id, bytes_of(tester->instance_id), -1, {&topic, 1}};
 
-    return CALL(tester->client, offset_commit, 9, &request)->topics.items[0].partitions.items[0].error_code;
+    return CALL(tester->client, offset_commit, 9, &request)
+        ->topics.items[0]
+        .partitions.items[0]
+        .error_code;
 }
 
 int64_t call_fetch(struct tester *tester, int32_t partition)
@@ -203,7 +207,10 @@ int64_t call_fetch(struct tester *tester, int32_t partition)
     struct offset_fetch_request_topic topic = {BYTES("t"), .partition_indexes = {&partition, 1}};
     const struct offset_fetch_request request = {BYTES("g"), {&topic, 1}};
 
-    return CALL(tester->client, offset_fetch, 7, &request)->topics.items[0].partitions.items[0].committed_offset;
+    return CALL(tester->client, offset_fetch, 7, &request)
+        ->topics.items[0]
+        .partitions.items[0]
+        .committed_offset;
 }
 
 static void join_all(const struct share *shares, size_t count)
@@ -239,7 +246,8 @@ void settle_group(struct tester *leader, const char *partitions, ...)
         send_shares(shares[i].tester, shares, i == 0 ? count : 0);
         const struct sync_group_response *reply = receive_sync(shares[i].tester);
         ck_assert_ptr_nonnull(reply);
-        ck_assert(bytes_equal(reply->assignment, assignment_of(leader->world, shares[i].partitions)));
+        ck_assert(
+            bytes_equal(reply->assignment, assignment_of(leader->world, shares[i].partitions)));
     }
 }
 

@@ -18,7 +18,7 @@ struct tester {
     const char *protocol_type;
     const char *protocols; /* Names, with spaces between. */
     const char *topic;     /* What it subscribes to. */
-    const char *owned;     /* What it claims to keep as it joins: "01" is partitions 0 and 1 of "t". */
+    const char *owned; /* What it claims to keep as it joins: "01" is partitions 0 and 1 of "t". */
     const char *reason;
     int32_t session_ms;
     int32_t rebalance_ms;

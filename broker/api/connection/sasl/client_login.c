@@ -4,14 +4,16 @@
 #include "protocol/support/words.h"
 
 /* As in Kafka. A broker that asks for more could keep a client busy for hours. */
-enum { MOST_ITERATIONS = 16384 };
+enum {
+    MOST_ITERATIONS = 16384
+};
 
 static bool log_in_plain(const struct credentials *credentials, struct token_carrier *carrier,
                          struct arena *arena, struct problem *problem)
 {
     struct bytes answer;
-    struct bytes token = arena_printf(arena, "%c%.*s%c%.*s", '\0', BYTES_ARGS(credentials->name), '\0',
-                                      BYTES_ARGS(credentials->password));
+    struct bytes token = arena_printf(arena, "%c%.*s%c%.*s", '\0', BYTES_ARGS(credentials->name),
+                                      '\0', BYTES_ARGS(credentials->password));
     return carrier->exchange(carrier, token, &answer, problem);
 }
 
@@ -35,10 +37,14 @@ static bool log_in_scram(const struct credentials *credentials, struct token_car
         iterations > MOST_ITERATIONS)
         return problem_set(problem, "the broker's SCRAM challenge is malformed");
 
-    struct scram_keys keys = scram_derive_keys(credentials->mechanism, credentials->password, salt, (int)iterations);
+    struct scram_keys keys =
+        scram_derive_keys(credentials->mechanism, credentials->password, salt, (int)iterations);
     struct bytes final = arena_printf(arena, "c=biws,r=%.*s", BYTES_ARGS(nonce));
-    struct scram_proofs proofs = scram_prove(credentials->mechanism, &keys, first, server_first, final, arena);
-    return carrier->exchange(carrier, arena_printf(arena, "%s,p=%s", final.data, proofs.client.data), &answer, problem) &&
+    struct scram_proofs proofs =
+        scram_prove(credentials->mechanism, &keys, first, server_first, final, arena);
+    return carrier->exchange(carrier,
+                             arena_printf(arena, "%s,p=%s", final.data, proofs.client.data),
+                             &answer, problem) &&
            (secrets_equal(scram_take(&answer, 'v'), proofs.server) ||
             problem_set(problem, "the broker could not show that it knows the password"));
 }

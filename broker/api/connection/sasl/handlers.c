@@ -28,14 +28,17 @@ void refuse_sasl_handshake(struct call *call, const struct sasl_handshake_reques
     response->error_code = error;
 }
 
-enum reply handle_sasl_authenticate(struct call *call, const struct sasl_authenticate_request *request,
+enum reply handle_sasl_authenticate(struct call *call,
+                                    const struct sasl_authenticate_request *request,
                                     struct sasl_authenticate_response *response)
 {
     struct bytes answer;
     if (!is_in_phase(call, LOGIN_AWAITS_REQUEST)) {
         response->error_code = KAFKA_ILLEGAL_SASL_STATE;
-        response->error_message = BYTES("SaslAuthenticate request received after successful authentication");
-    } else if (login_step(call->endpoint->login, request->auth_bytes, call->exchange.arena, &answer)) {
+        response->error_message =
+            BYTES("SaslAuthenticate request received after successful authentication");
+    } else if (login_step(call->endpoint->login, request->auth_bytes, call->exchange.arena,
+                          &answer)) {
         response->auth_bytes = answer;
     } else {
         response->error_code = KAFKA_SASL_AUTHENTICATION_FAILED;

@@ -27,7 +27,6 @@ bool login_choose(struct login *login, struct bytes mechanism, bool has_bare_tok
 
 /* *answer, in `arena`, is the token to send back. After false it is the reason for the refusal,
  * which has a NUL after its end and repeats nothing that the client sent. */
-bool login_step(struct login *login, struct bytes token, struct arena *arena,
-                              struct bytes *answer);
+bool login_step(struct login *login, struct bytes token, struct arena *arena, struct bytes *answer);
 /* Accepts NULL. */
 void login_free(struct login *login);

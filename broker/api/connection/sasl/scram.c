@@ -28,9 +28,11 @@ static void insist(bool succeeded)
         abort();
 }
 
-static void sign(const EVP_MD *hash, const unsigned char *key, struct bytes text, unsigned char *out)
+static void sign(const EVP_MD *hash, const unsigned char *key, struct bytes text,
+                 unsigned char *out)
 {
-    insist(HMAC(hash, key, EVP_MD_get_size(hash), (const unsigned char *)text.data, text.size, out, NULL) != NULL);
+    insist(HMAC(hash, key, EVP_MD_get_size(hash), (const unsigned char *)text.data, text.size, out,
+                NULL) != NULL);
 }
 
 struct scram_keys scram_derive_keys(enum mechanism mechanism, struct bytes password,
@@ -98,14 +100,16 @@ struct bytes scram_escape(struct bytes name, struct arena *arena)
 struct bytes base64_encode(struct bytes raw, struct arena *arena)
 {
     char *text = arena_alloc(arena, (raw.size + 2) / 3 * 4 + 1);
-    int size = EVP_EncodeBlock((unsigned char *)text, (const unsigned char *)raw.data, (int)raw.size);
+    int size =
+        EVP_EncodeBlock((unsigned char *)text, (const unsigned char *)raw.data, (int)raw.size);
     return (struct bytes){text, (size_t)size};
 }
 
 struct bytes base64_decode(struct bytes text, struct arena *arena)
 {
     char *raw = arena_alloc(arena, text.size);
-    int size = EVP_DecodeBlock((unsigned char *)raw, (const unsigned char *)text.data, (int)text.size);
+    int size =
+        EVP_DecodeBlock((unsigned char *)raw, (const unsigned char *)text.data, (int)text.size);
     if (size < 3)
         return NULL_BYTES;
     int padding = (text.data[text.size - 1] == '=') + (text.data[text.size - 2] == '=');

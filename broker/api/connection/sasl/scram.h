@@ -15,7 +15,9 @@ enum mechanism {
 
 struct bytes mechanism_name(enum mechanism mechanism);
 
-enum { SCRAM_ITERATIONS = 4096 };
+enum {
+    SCRAM_ITERATIONS = 4096
+};
 
 /* What a password comes to, once salted. Slow to make, by design. */
 struct scram_keys {
@@ -38,7 +40,8 @@ struct scram_proofs scram_prove(enum mechanism mechanism, const struct scram_key
                                 struct bytes client_first, struct bytes server_first,
                                 struct bytes client_final, struct arena *arena);
 
-/* Takes "LETTER=VALUE," off the front of a message and gives the value, or null if it is not next. */
+/* Takes "LETTER=VALUE," off the front of a message and gives the value, or null if it is not next.
+ */
 struct bytes scram_take(struct bytes *message, char letter);
 /* Random, and printable. */
 struct bytes scram_nonce(struct arena *arena);

@@ -4,7 +4,8 @@
 
 static const char blanks[] = " \t\r\n";
 
-static void add_user(struct users *users, struct bytes name, struct bytes password, bool is_plain_only)
+static void add_user(struct users *users, struct bytes name, struct bytes password,
+                     bool is_plain_only)
 {
     struct user *user = arena_alloc(&users->arena, sizeof *user);
     *user = (struct user){
@@ -24,7 +25,8 @@ static struct bytes read_until(const char **at, const char *stops, struct arena 
     size_t size = 0;
     for (; strchr(stops, **at) == NULL; (*at)++) {
         char next = (*at)[1];
-        if (**at == '\\' && next != '\0' && (next == '\\' || next == ' ' || strchr(stops, next) != NULL))
+        if (**at == '\\' && next != '\0' &&
+            (next == '\\' || next == ' ' || strchr(stops, next) != NULL))
             (*at)++;
         text[size++] = **at;
     }
@@ -37,14 +39,17 @@ static bool add_listed(struct users *users, const char *at, struct problem *prob
         struct bytes password = read_until(&at, ",", &users->arena);
         struct bytes name = bytes_take_until(&password, ':');
         if (name.size == 0 || password.size == 0)
-            return problem_set(problem, "user number %d lacks a name or a password: write NAME:PASSWORD", position);
+            return problem_set(problem,
+                               "user number %d lacks a name or a password: write NAME:PASSWORD",
+                               position);
         add_user(users, name, password, false);
     }
     return true;
 }
 
 /* NAME=VALUE, where the value may be in either kind of quotes. */
-static bool read_jaas_option(const char **at, struct bytes *name, struct bytes *value, struct arena *arena)
+static bool read_jaas_option(const char **at, struct bytes *name, struct bytes *value,
+                             struct arena *arena)
 {
     *name = read_until(at, "=; \t\r\n", arena);
     *at += strspn(*at, blanks);
@@ -64,20 +69,25 @@ static bool add_from_jaas(struct users *users, const char *at, struct problem *p
 {
     const struct bytes prefix = BYTES("user_");
     struct bytes module = read_until(&at, blanks, &users->arena);
-    if (module.size == 0 || bytes_equal(module, BYTES("org.apache.kafka.common.security.scram.ScramLoginModule")))
+    if (module.size == 0 ||
+        bytes_equal(module, BYTES("org.apache.kafka.common.security.scram.ScramLoginModule")))
         return true;
     if (!bytes_equal(module, BYTES("org.apache.kafka.common.security.plain.PlainLoginModule")))
-        return problem_set(problem, "sasl.jaas.config names a login module that muster lacks: use "
-                                    "org.apache.kafka.common.security.plain.PlainLoginModule, or --user");
+        return problem_set(problem,
+                           "sasl.jaas.config names a login module that muster lacks: use "
+                           "org.apache.kafka.common.security.plain.PlainLoginModule, or --user");
     at += strspn(at, blanks);
     at += strcspn(at, "; \t\r\n"); /* "required" */
     while (at += strspn(at, blanks), *at != ';') {
         struct bytes name;
         struct bytes value;
         if (!read_jaas_option(&at, &name, &value, &users->arena))
-            return problem_set(problem, "sasl.jaas.config is malformed: each option is NAME=\"VALUE\", and a ; ends them");
+            return problem_set(
+                problem,
+                "sasl.jaas.config is malformed: each option is NAME=\"VALUE\", and a ; ends them");
         if (bytes_starts_with(name, prefix))
-            add_user(users, (struct bytes){name.data + prefix.size, name.size - prefix.size}, value, true);
+            add_user(users, (struct bytes){name.data + prefix.size, name.size - prefix.size}, value,
+                     true);
     }
     return true;
 }
@@ -88,7 +98,9 @@ static bool read_mechanisms(struct users *users, const char *list, struct proble
     struct bytes name;
     while (list_next_item(&rest, &name)) {
         if (list_index_of(BYTES(MECHANISM_NAMES), name) < 0)
-            return problem_set(problem, "muster lacks the SASL mechanism %.*s: keep sasl.enabled.mechanisms within " MECHANISM_NAMES,
+            return problem_set(problem,
+                               "muster lacks the SASL mechanism %.*s: keep sasl.enabled.mechanisms "
+                               "within " MECHANISM_NAMES,
                                BYTES_ARGS(name));
         bytes_array_add(&users->arena, &users->mechanisms, name);
     }
@@ -101,13 +113,17 @@ bool users_load(struct users *users, const struct settings *settings, const char
 {
     *users = (struct users){0};
     crypto_start();
-    const char *jaas = settings_scoped_text(settings, arena_printf(&users->arena, "%s.plain", listener).data,
-                                            SETTING_ID_sasl_jaas_config);
+    const char *jaas =
+        settings_scoped_text(settings, arena_printf(&users->arena, "%s.plain", listener).data,
+                             SETTING_ID_sasl_jaas_config);
     if (jaas == NULL)
         jaas = settings_listener_text(settings, listener, SETTING_ID_sasl_jaas_config);
-    if (!read_mechanisms(users, settings_listener_text(settings, listener, SETTING_ID_sasl_enabled_mechanisms), problem) ||
+    if (!read_mechanisms(
+            users, settings_listener_text(settings, listener, SETTING_ID_sasl_enabled_mechanisms),
+            problem) ||
         !add_from_jaas(users, jaas, problem) ||
-        !add_listed(users, settings_listener_text(settings, listener, SETTING_ID_sasl_users), problem))
+        !add_listed(users, settings_listener_text(settings, listener, SETTING_ID_sasl_users),
+                    problem))
         return false;
     return users->all != NULL ||
            problem_set(problem, "nobody could log in: add --user NAME:PASSWORD, or set sasl.users");
@@ -121,18 +137,21 @@ void users_free(struct users *users)
 struct user *users_find(const struct users *users, enum mechanism mechanism, struct bytes name)
 {
     for (struct user *user = users->all; user != NULL; user = user->next)
-        if (mechanism == MECHANISM_PLAIN ? bytes_equal(user->name, name)
-                                         : !user->is_plain_only && bytes_equal(user->scram_name, name))
+        if (mechanism == MECHANISM_PLAIN
+                ? bytes_equal(user->name, name)
+                : !user->is_plain_only && bytes_equal(user->scram_name, name))
             return user;
     return NULL;
 }
 
 const struct scram_keys *user_keys(struct user *user, enum mechanism mechanism)
 {
-    if (user->keys[MECHANISM_SCRAM_SHA_256].size == 0 && user->keys[MECHANISM_SCRAM_SHA_512].size == 0)
+    if (user->keys[MECHANISM_SCRAM_SHA_256].size == 0 &&
+        user->keys[MECHANISM_SCRAM_SHA_512].size == 0)
         crypto_random(user->salt, sizeof user->salt);
     if (user->keys[mechanism].size == 0)
-        user->keys[mechanism] = scram_derive_keys(mechanism, user->password,
-                                                  (struct bytes){user->salt, sizeof user->salt}, SCRAM_ITERATIONS);
+        user->keys[mechanism] =
+            scram_derive_keys(mechanism, user->password,
+                              (struct bytes){user->salt, sizeof user->salt}, SCRAM_ITERATIONS);
     return &user->keys[mechanism];
 }

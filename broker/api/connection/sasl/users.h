@@ -1,8 +1,8 @@
 /* Who may log in on one listener, and how. */
 #pragma once
 
-#include "broker/base/settings.h"
 #include "broker/api/connection/sasl/scram.h"
+#include "broker/base/settings.h"
 #include "protocol/codec/schema.h"
 
 struct user {
