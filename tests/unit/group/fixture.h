@@ -15,7 +15,7 @@ static inline void tear_down(void)
 /* Both settings may be NULL. */
 static inline void set_up_with(const char *setting, const char *another)
 {
-    world = world_new(setting, another, NULL);
+    world = world_new("connections.max.idle.ms=-1", setting, another, NULL);
     world_add_topic(world, "t", 4, 1, "");
     a = tester_new(world, "a");
     b = tester_new(world, "b");

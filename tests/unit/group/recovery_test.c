@@ -7,7 +7,7 @@ static void move_coordinator(void)
 {
     struct cluster *cluster = world->broker->cluster;
     int32_t from = cluster_find_coordinator(cluster, GROUP_COORDINATOR, BYTES("g"));
-    struct election election = {.arena = &world->arena};
+    struct election election = {cluster, &world->arena};
 
     ck_assert(node_stop(&cluster->nodes[from - 1], &election));
     world_settle(world);

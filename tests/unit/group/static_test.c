@@ -39,10 +39,10 @@ END_TEST
 
 START_TEST(a_successor_that_changes_the_vote_rebalances)
 {
-    a->protocols = "range roundrobin";
+    a->protocols = b->protocols = "range roundrobin";
     form_static_pair();
     struct tester *successor = successor_of(b);
-    successor->protocols = "roundrobin range";
+    successor->protocols = "roundrobin";
     send_join(successor);
     assert_group(world, "PreparingRebalance", 2, 2);
 }
