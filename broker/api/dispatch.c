@@ -26,7 +26,10 @@ static struct pending *pending_new(struct session *session, struct served_api *s
     pending->session = session;
     pending->served = served;
     pending->correlation_id = header->correlation_id;
-    pending->arrived_us = sessions->stopwatch_us;
+    pending->timing_weight =
+        api_timing_weight(&served->counts, sessions->broker->env.clock->real_ms);
+    if (pending->timing_weight > 0)
+        pending->arrived_us = sessions_read_stopwatch(sessions);
     pending->call.broker = sessions->broker;
     pending->call.endpoint = &session->endpoint;
 
@@ -125,8 +128,13 @@ static bool finish(struct pending *pending)
 
 static void count(const struct pending *pending)
 {
-    api_count_request(pending->served,
-                      pending->session->sessions->stopwatch_us - pending->arrived_us);
+    struct api_counts *counts = &pending->served->counts;
+
+    counts->requests++;
+    if (pending->timing_weight > 0)
+        latencies_add(&counts->latencies,
+                      sessions_read_stopwatch(pending->session->sessions) - pending->arrived_us,
+                      pending->timing_weight);
 }
 
 static void on_finish(struct exchange *exchange)
@@ -144,7 +152,6 @@ static void on_finish(struct exchange *exchange)
     session_make_ready(session);
     /* Now, so that the replies to a large group reuse the memory of its requests. */
     if (has_left) {
-        sessions_read_stopwatch(session->sessions);
         count(pending);
         retire(session, pending);
     }
@@ -285,7 +292,6 @@ static void settle(struct pending *pending, enum reply reply, size_t frame_size)
         if (reply == REPLY_PARKED)
             session->parked = pending;
     }
-    sessions_read_stopwatch(session->sessions);
     dispatch_release_replies(session);
 }
 

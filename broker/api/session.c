@@ -215,7 +215,6 @@ static void restart_idle_timer(struct session *session)
 
 void session_run(struct session *session)
 {
-    sessions_read_stopwatch(session->sessions);
     dispatch_release_replies(session);
     consume_input(session, run_frames(session));
     if (session->phase != SESSION_OPEN && session->parked != NULL)

@@ -16,6 +16,7 @@ struct pending {
     int64_t arrived_us;
     size_t held_size; /* What it adds to session->pending_size. */
     int32_t correlation_id;
+    uint8_t timing_weight; /* See api_timing_weight(). */
     bool in_handler;
     bool finished;
     bool loses_reply; /* By a fault rule: the connection closes in its place. */
@@ -67,7 +68,6 @@ struct sessions {
     struct session *ready;
     struct session *awaiting_journal;
     uint64_t lowest_awaited_position;
-    int64_t stopwatch_us; /* The latest reading. */
 
     /* Lent to whichever session is busy, so that an idle one owns no buffer. */
     struct buffer spare_input;
@@ -81,7 +81,7 @@ void session_await_journal(struct session *session, uint64_t position);
 void session_leave_queue(struct session *session);
 /* Updates the total of buffered bytes, and enforces its limit. */
 void session_count_buffers(struct session *session);
-int64_t sessions_read_stopwatch(struct sessions *sessions);
+int64_t sessions_read_stopwatch(const struct sessions *sessions);
 
 /* session.c */
 void session_run(struct session *session);

@@ -28,13 +28,11 @@ size_t sessions_count(const struct sessions *sessions)
     return sessions->count;
 }
 
-int64_t sessions_read_stopwatch(struct sessions *sessions)
+int64_t sessions_read_stopwatch(const struct sessions *sessions)
 {
     const struct broker_host *host = &sessions->broker->host;
 
-    sessions->stopwatch_us =
-        host->stopwatch_us != NULL ? host->stopwatch_us() : host->clock->real_ms * 1000;
-    return sessions->stopwatch_us;
+    return host->stopwatch_us != NULL ? host->stopwatch_us() : host->clock->real_ms * 1000;
 }
 
 void session_leave_queue(struct session *session)

@@ -110,14 +110,3 @@ void api_count_error(struct served_api *served, const void *response)
         }
     }
 }
-
-void api_count_request(struct served_api *served, int64_t latency_us)
-{
-    int bucket = 0;
-
-    while (bucket < LATENCY_BUCKET_COUNT - 1 && latency_us > latency_bucket_limit_us(bucket))
-        bucket++;
-    served->counts.requests++;
-    served->counts.total_latency_us += (uint64_t)latency_us;
-    served->counts.latency_buckets[bucket]++;
-}

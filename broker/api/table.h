@@ -2,10 +2,12 @@
 #pragma once
 
 #include "broker/api/call.h"
+#include "broker/base/latencies.h"
 
 enum {
     API_KEY_LIMIT = 96,
-    LATENCY_BUCKET_COUNT = 12,
+    TIMED_EACH_MS = 4,
+    TIMED_ONE_IN = 61, /* A prime, to fall out of step with the patterns of clients. */
     MOST_COUNTED_ERRORS = 16
 };
 
@@ -17,12 +19,12 @@ struct api {
     void (*refuse)(struct call *call, const void *request, void *response, enum kafka_error error);
 };
 
-/* From a request's arrival until its reply may leave. */
 struct api_counts {
     uint64_t requests;
-    uint64_t total_latency_us;
-    /* Bucket i counts latencies up to latency_bucket_limit_us(i); the last has no limit. */
-    uint64_t latency_buckets[LATENCY_BUCKET_COUNT];
+    struct latencies latencies; /* From when a request runs until its reply may leave. */
+    int64_t timing_ms;
+    int32_t timed_count; /* In that millisecond. */
+    int32_t passed_count;
     /* Replies by their first error, for APIs about groups. The used ones come first. */
     struct {
         int16_t code;
@@ -63,10 +65,22 @@ bool api_table_lower(struct api_table *table, const char *limit, struct problem 
 /* What ApiVersions says. */
 struct versions api_advertised_versions(const struct served_api *served);
 
-static inline int64_t latency_bucket_limit_us(int bucket)
+/* Reading a stopwatch twice would be a tenth of a heartbeat's cost, so a busy API times a sample.
+ * Gives how many requests this one's latency stands for: 0 if it is not to be timed. */
+static inline uint8_t api_timing_weight(struct api_counts *counts, int64_t real_ms)
 {
-    return (int64_t)16 << (2 * bucket);
+    if (counts->timing_ms != real_ms) {
+        counts->timing_ms = real_ms;
+        counts->timed_count = 0;
+    }
+    if (counts->timed_count < TIMED_EACH_MS) {
+        counts->timed_count++;
+        return 1;
+    }
+    if (++counts->passed_count < TIMED_ONE_IN)
+        return 0;
+    counts->passed_count = 0;
+    return TIMED_ONE_IN;
 }
 
 void api_count_error(struct served_api *served, const void *response);
-void api_count_request(struct served_api *served, int64_t latency_us);
