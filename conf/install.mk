@@ -14,7 +14,7 @@ install: $(MUSTER)
 	    '$(DESTDIR)$(PREFIX)/share/doc/muster'
 	install -m 755 $(MUSTER) '$(DESTDIR)$(PREFIX)/bin/muster'
 	install -m 644 conf/muster.1 '$(DESTDIR)$(PREFIX)/share/man/man1'
-	install -m 644 LICENSE conf/muster.properties docs/*.md '$(DESTDIR)$(PREFIX)/share/doc/muster'
+	install -m 644 LICENSE conf/muster.properties conf/alerts.yml docs/*.md '$(DESTDIR)$(PREFIX)/share/doc/muster'
 
 uninstall:
 	rm -f '$(DESTDIR)$(PREFIX)/bin/muster' '$(DESTDIR)$(PREFIX)/share/man/man1/muster.1'

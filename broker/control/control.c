@@ -51,10 +51,9 @@ void control_reply(struct control_call *call, json_t *body)
     control_reply_status(call, STATUS_OK, body);
 }
 
-void control_reply_text(struct control_call *call, const char *content_type, struct bytes text)
+void control_reply_written(struct control_call *call, struct reply_writer writer)
 {
-    whole_call(call)->content_type = content_type;
-    whole_call(call)->text = arena_copy(&call->arena, text);
+    whole_call(call)->writer = writer;
     reply(whole_call(call), STATUS_OK);
 }
 

@@ -56,13 +56,8 @@ json_t *identity_to_json(const struct member_identity *identity)
 
 static json_t *assigned_count_to_json(const struct group *group)
 {
-    size_t count = 0;
-
-    if (group->history != NULL && group->history->unknown_holders > 0)
-        return json_null();
-    FOR_EACH_MEMBER (member, group)
-        count += history_held_count(member);
-    return json_integer((json_int_t)count);
+    int64_t count = history_assigned_count(group);
+    return count >= 0 ? json_integer(count) : json_null();
 }
 
 json_t *group_to_summary_json(const struct group *group)

@@ -48,13 +48,18 @@ static int append_json(const char *text, size_t size, void *body)
     return evbuffer_add(body, text, size);
 }
 
+static void free_sent(const void *data, size_t size, void *block)
+{
+    free(block);
+}
+
 static void send_answer(struct http_call *call)
 {
     struct evkeyvalq *headers = evhttp_request_get_output_headers(call->request);
     struct evbuffer *body = evhttp_request_get_output_buffer(call->request);
 
     evhttp_add_header(headers, "Content-Type",
-                      call->json != NULL ? "application/json" : call->content_type);
+                      call->json != NULL ? "application/json" : call->writer.content_type);
     evhttp_add_header(headers, "Cache-Control", "no-store");
     evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
     evhttp_add_header(headers, "Content-Security-Policy",
@@ -65,7 +70,9 @@ static void send_answer(struct http_call *call)
         json_dump_callback(call->json, append_json, body, JSON_COMPACT | JSON_REAL_PRECISION(12));
         evbuffer_add(body, "\n", 1);
     } else {
-        evbuffer_add(body, call->text.data, call->text.size);
+        struct buffer text = {0};
+        call->writer.write(&text, call->writer.subject);
+        evbuffer_add_reference(body, buffer_bytes(&text).data, text.size, free_sent, text.data);
     }
     evhttp_send_reply(call->request, call->status, NULL, NULL);
     json_decref(call->json);

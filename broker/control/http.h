@@ -4,17 +4,15 @@
 
 #include "broker/control/route.h"
 #include "broker/net/port.h"
-#include "protocol/support/buffer.h"
 
 struct http_call {
     struct control_call call;
     const struct route *route;
 
-    /* The answer: `json`, or else `text`. */
+    /* The answer: `json`, or else what `writer` writes. */
     int status;
     json_t *json;
-    struct bytes text; /* In the call's arena. */
-    const char *content_type;
+    struct reply_writer writer;
 
     /* For whoever holds the call. */
     struct store_waiter waiter;

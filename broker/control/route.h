@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "broker/api/broker.h"
+#include "protocol/support/buffer.h"
 
 enum {
     STATUS_OK = 200,
@@ -57,8 +58,13 @@ struct route {
 /* Takes `body` over, and writes it out on another thread, so it must share nothing. */
 void control_reply(struct control_call *call, json_t *body);
 void control_reply_status(struct control_call *call, int status, json_t *body);
-/* Copies `text`. `content_type` is a literal. */
-void control_reply_text(struct control_call *call, const char *content_type, struct bytes text);
+/* `write` runs on another thread, so `subject` must be constant, or in the call's arena. */
+struct reply_writer {
+    const char *content_type; /* A literal. */
+    void (*write)(struct buffer *body, const void *subject);
+    const void *subject;
+};
+void control_reply_written(struct control_call *call, struct reply_writer writer);
 /* Replies {"error": reason}. The reason may quote clients' text. */
 void control_refuse(struct control_call *call, int status, const char *format, ...)
     PRINTF_LIKE(3, 4);

@@ -10,6 +10,7 @@ struct worker {
     uv_thread_t thread;
     uv_cond_t has_work;
     struct job *jobs;
+    struct latencies run_times;
     bool is_running;
 };
 
@@ -19,7 +20,7 @@ struct workers {
     uv_async_t wakeup;
     size_t unfinished; /* Loop thread only. */
 
-    uv_mutex_t lock; /* Guards what follows, and each worker's jobs. */
+    uv_mutex_t lock; /* Guards what follows, and each worker's jobs and run times. */
     uv_cond_t has_results;
     struct job *results;
     bool closing;
@@ -50,8 +51,10 @@ static void work(void *argument)
         if (job == NULL)
             return;
 
+        uint64_t started_ns = uv_hrtime();
         job->run(job);
         uv_mutex_lock(&workers->lock);
+        latencies_add(&worker->run_times, (int64_t)(uv_hrtime() - started_ns) / 1000, 1);
         DL_APPEND(workers->results, job);
         uv_mutex_unlock(&workers->lock);
         uv_cond_signal(&workers->has_results);
@@ -123,6 +126,16 @@ struct executor *workers_new(uv_loop_t *loop, struct logger *logger)
         uv_cond_init(&workers->lanes[lane].has_work);
     }
     return &workers->executor;
+}
+
+struct latencies workers_run_times(struct executor *executor, enum lane lane)
+{
+    struct workers *workers = workers_of(executor);
+
+    uv_mutex_lock(&workers->lock);
+    struct latencies run_times = workers->lanes[lane].run_times;
+    uv_mutex_unlock(&workers->lock);
+    return run_times;
 }
 
 static void on_closed(uv_handle_t *wakeup)

@@ -8,5 +8,5 @@ test-system-quick: $(MUSTER) python-environment
 	@$(PYTEST) -n 3 -m 'not full' tests/system
 
 test-system-full: $(MUSTER) python-environment
-	@conf/install-packages git iproute2 man-db
+	@conf/install-packages git iproute2 man-db prometheus chromium chromium-driver
 	@$(PYTEST) -n 2 -m full tests/system

@@ -54,6 +54,8 @@ void history_assignment_begins(struct group *group);
 /* The member that consumes the partition, or NULL. */
 struct member *history_holder(const struct group *group, struct bytes topic, int32_t partition);
 size_t history_held_count(const struct member *member);
+/* Of all members together; -1 if an assignment cannot be read. */
+int64_t history_assigned_count(const struct group *group);
 /* The time between its last two heartbeats with no rebalance between them; 0 until it is known. */
 int32_t history_heartbeat_interval_ms(const struct member *member);
 struct rebalance_totals history_totals(const struct group *group);

@@ -192,6 +192,21 @@ size_t history_held_count(const struct member *member)
     return member->lane != NULL ? member->lane->held_count : 0;
 }
 
+int64_t history_assigned_count(const struct group *group)
+{
+    int64_t count = 0;
+
+    if (group->history == NULL)
+        return 0;
+    if (group->history->unknown_holders > 0)
+        return -1;
+    for (const struct held_topic *topic = group->history->topics; topic;
+         topic = topic->by_name.next)
+        for (int32_t i = 0; i < topic->count; i++)
+            count += topic->partitions[i].holder != NULL;
+    return count;
+}
+
 void history_member_committed(struct member *member, const struct partition *partition,
                               int64_t offset, int64_t previous)
 {
