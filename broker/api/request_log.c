@@ -1,5 +1,7 @@
 #include "broker/api/request_log.h"
 
+#include <assert.h>
+
 #include "protocol/codec/json.h"
 #include "protocol/codec/subjects.h"
 #include "protocol/support/map.h"
@@ -31,15 +33,12 @@ static void free_entry(struct logged_request *entry)
 
 static void trim(struct request_log *log, size_t size)
 {
-    struct logged_request *entry;
-    struct logged_request *following;
-
-    HASH_ITER (by_number, log->entries, entry, following) {
-        if (log->size <= size)
-            break;
-        log->size -= entry->size;
-        HASH_DELETE(by_number, log->entries, entry);
-        free_entry(entry);
+    while (log->entries != NULL && log->size > size) {
+        struct logged_request *oldest = log->entries;
+        assert(oldest->by_number.prev == NULL);
+        log->size -= oldest->size;
+        HASH_DELETE(by_number, log->entries, oldest);
+        free_entry(oldest);
     }
 }
 

@@ -268,7 +268,8 @@ static void print_text(const char *prefix, const json_t *string, struct buffer *
     bool is_plain = text.size > 0;
 
     for (size_t i = 0; i < text.size; i++)
-        is_plain &= isalnum((uint8_t)text.data[i]) || memchr("-_./", text.data[i], 4) != NULL;
+        is_plain &= isalnum((uint8_t)text.data[i]) ||
+                    (text.data[i] != '\0' && strchr("-_./", text.data[i]) != NULL);
     buffer_printf(out, "%s", is_plain ? prefix : "\"");
     buffer_append_printable(out, (struct bytes){text.data, MIN(text.size, LONGEST_SHOWN_TEXT)});
     if (text.size > LONGEST_SHOWN_TEXT)

@@ -1,11 +1,11 @@
 #include "broker/cli/launch.h"
 
+#include <unistd.h>
+
 #include "broker/api/admin/new_topic.h"
 #include "broker/cli/command.h"
 #include "broker/cli/print.h"
 #include "broker/control/fault_json.h"
-
-extern char **environ;
 
 static bool add_fault(struct broker *broker, struct bytes text, struct problem *problem)
 {

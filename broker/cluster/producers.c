@@ -1,5 +1,6 @@
 #include "broker/cluster/producers.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static struct producer *look_up(const struct producers *producers, int64_t id)
@@ -251,6 +252,7 @@ void producers_add_unsettled(struct producers *producers, int64_t first_offset,
     while (producers->unsettled != NULL &&
            producers->unsettled->prev->first_offset > first_offset) {
         struct ended_txn *last = producers->unsettled->prev;
+        assert(last->next == NULL && (last == producers->unsettled) == (last->prev == last));
         DL_DELETE(producers->unsettled, last);
         free(last);
     }

@@ -71,7 +71,7 @@ json_t *group_to_summary_json(const struct group *group)
                      bytes_to_json(summary.protocol), "generation", summary.generation, "members",
                      group_member_count(group), "assigned_partitions",
                      assigned_count_to_json(group), "lag", (json_int_t)group_lag(group),
-                     "rebalances", (json_int_t)(totals.finished + totals.interrupted));
+                     "rebalances", (json_int_t)totals.finished + totals.interrupted);
 }
 
 static json_t *assignment_to_json(const struct member_lane *lane)

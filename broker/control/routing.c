@@ -69,7 +69,7 @@ int find_route(const char *method, const char *path, struct control_call *call,
 static bool read_body(struct bytes body, struct control_call *call, struct problem *problem)
 {
     const struct bytes byte_order_mark = BYTES("\xEF\xBB\xBF");
-    json_error_t error;
+    json_error_t error = {0};
 
     if (bytes_equal((struct bytes){body.data, MIN(body.size, byte_order_mark.size)},
                     byte_order_mark))

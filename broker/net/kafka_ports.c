@@ -141,7 +141,7 @@ bool kafka_ports_open(struct kafka_ports *ports, struct listener_specs listeners
         .connections = connections,
         .listeners = listeners,
         .node_count = node_count,
-        .items = xcalloc((size_t)(listeners.count * node_count), sizeof *ports->items),
+        .items = xcalloc((size_t)listeners.count * (size_t)node_count, sizeof *ports->items),
         .node_listener.node_changed = on_node_changed,
         .descriptor_limit = descriptors_for_clients(),
         .resume_timer.fire = on_resume,

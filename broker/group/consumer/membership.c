@@ -1,5 +1,6 @@
 #include "broker/group/consumer/membership.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "broker/base/configs.h"
@@ -195,6 +196,7 @@ static bool commit_profile(struct consumer_group *group, struct member_update *u
     update->subscription_changed = !names_equal(old->topics, update->profile.topics) ||
                                    !bytes_equal(old->regex, update->profile.regex);
     stage_profile(store, &key, &update->profile);
+    assert(!(is_new && update->takes_over));
     if (update->takes_over)
         stage_progress(store, &key,
                        &(struct consumer_progress){JOINING_EPOCH, JOINING_EPOCH,
@@ -228,7 +230,7 @@ bool save_profile(struct consumer_group *group, struct member_update *update, st
         if (!check_id_is_free(group, update, refusal) ||
             !check_profile(group->core->groups, group->core, consumer, &update->profile, refusal))
             return false;
-        if (update->takes_over && consumer->progress.epoch != PAUSED_EPOCH)
+        if (consumer != NULL && update->takes_over && consumer->progress.epoch != PAUSED_EPOCH)
             history_member_paused(&consumer->member);
         if (!commit_profile(group, update, &old))
             return refuse_for_full_disk(refusal);

@@ -1,5 +1,6 @@
 #include "broker/group/consumer/partition_set.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static int by_topic_and_index(const void *left, const void *right)
@@ -162,6 +163,7 @@ void claims_drop(struct claims **claims, struct partition_set set)
     FOR_EACH (partition, set) {
         if (topic == NULL || !uuid_equal(topic->topic_id, partition->topic_id))
             topic = find_topic(*claims, partition->topic_id);
+        assert(topic != NULL && *claims != NULL);
         topic->holders[partition->index]--;
         if (--topic->total == 0) {
             HASH_DELETE(by_topic, *claims, topic);

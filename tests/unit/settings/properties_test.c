@@ -25,8 +25,7 @@ static const char *const spellings[] = {
     "a.b=one two\nc=x,y\n",
     "a.b=one two\r\nc=x,y\r\n",
     "a.b=one two\rc=x,y",
-    "\xef\xbb\xbf"
-    "a.b=one two\nc=x,y",
+    "\357\273\277a.b=one two\nc=x,y",
     "\xef\xbb\xbf# comment\na.b=one two\nc=x,y",
     "a.b: one two\nc:x,y",
     "a.b one two\nc\tx,y",

@@ -253,12 +253,14 @@ void settle_group(struct tester *leader, const char *partitions, ...)
 
 void heartbeat_for(int64_t ms, struct tester *tester, ...)
 {
+    struct world *world = tester->world;
+
     for (int64_t step_ms; (step_ms = MIN(ms, 1000)) > 0; ms -= step_ms) {
         va_list others;
         va_start(others, tester);
         for (struct tester *each = tester; each != NULL; each = va_arg(others, struct tester *))
             call_heartbeat(each);
         va_end(others);
-        world_advance_ms(tester->world, step_ms);
+        world_advance_ms(world, step_ms);
     }
 }
