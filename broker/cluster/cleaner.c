@@ -63,7 +63,8 @@ static void finish_pass(struct log_rewrite *rewrite, int error)
     if (contents != NULL) {
         contents->compaction = NULL;
         if (error == 0) {
-            contents->compacted_offset = MIN(pass->surveyed_offset, rewrite->end_offset);
+            int64_t reached = MIN(pass->surveyed_offset, rewrite->end_offset);
+            contents->compacted_offset = MAX(contents->compacted_offset, reached);
             contents->tombstones_due_ms = pass->tombstones_due_ms;
             aborted_drop_before(&contents->producers.aborted, contents->compacted_offset);
         } else if (error != -ECANCELED) {

@@ -128,6 +128,8 @@ static struct verdict judge(struct compaction *pass, const struct batch_header *
     bool holds_epoch = producer->is_remembered && producer->last_batch_offset < 0 &&
                        producer->epoch == header->producer_epoch;
     verdict.is_expendable = verdict.is_marker && !producer->has_open_records && !holds_epoch;
+    /* Only below there does the checkpoint that precedes this pass forget aborted transactions. */
+    verdict.is_past_horizon &= !verdict.is_marker || header->base_offset < pass->compacted_offset;
     verdict.drops_all = !verdict.is_marker && is_aborted(pass, header);
     producer->has_open_records = !verdict.is_marker;
     return verdict;

@@ -51,8 +51,8 @@ static size_t count_ended_before(const struct aborted_index *index, int64_t offs
 const struct aborted_txn *aborted_next(const struct aborted_index *index,
                                        const struct aborted_txn *previous, int64_t from, int64_t to)
 {
-    size_t start =
-        previous != NULL ? (size_t)(previous - index->txns) + 1 : count_ended_before(index, from);
+    size_t start = previous != NULL ? (size_t)(previous - index->txns) + 1
+                                    : count_ended_before(index, MAX(from, index->dropped_before));
     if (start >= index->count)
         return NULL;
 
@@ -78,7 +78,8 @@ void aborted_drop_before(struct aborted_index *index, int64_t offset)
         aborted_free(index);
         return;
     }
-    /* Lookups skip stale entries anyway, so wait until moving the rest is worth it. */
+    index->dropped_before = MAX(index->dropped_before, offset);
+    /* Wait until moving the rest is worth it. */
     if (dropped < index->count / 2 || dropped == 0)
         return;
     index->count -= dropped;

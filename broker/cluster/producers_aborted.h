@@ -15,7 +15,8 @@ struct aborted_txn {
 struct aborted_index {
     struct aborted_txn *txns; /* In the order of their markers. */
     size_t count;
-    size_t capacity; /* Zero or a power of two. */
+    int64_t dropped_before; /* Those with an earlier marker only await their removal. */
+    size_t capacity;        /* Zero or a power of two. */
     /* A binary tree over txns, with its root at 1: the least first offset under each node. */
     int64_t *least_first_offset;
 };
@@ -28,7 +29,8 @@ const struct aborted_txn *aborted_next(const struct aborted_index *index,
                                        const struct aborted_txn *previous, int64_t from,
                                        int64_t to);
 
-/* May forget those whose marker is below the offset. Call it when the log's start rises. */
+/* Forgets those whose marker is below the offset. A consumer that is told of one whose marker has
+ * been compacted away would skip all that its producer committed later. */
 void aborted_drop_before(struct aborted_index *index, int64_t offset);
 /* Leaves the index zeroed. */
 void aborted_free(struct aborted_index *index);

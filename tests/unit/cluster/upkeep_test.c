@@ -191,6 +191,32 @@ START_TEST(markers_go_once_nothing_needs_them)
 }
 END_TEST
 
+/* Open transactions keep the later aborts out of each pass's reach. */
+START_TEST(an_abort_whose_marker_is_gone_hides_no_later_commit)
+{
+    start(NULL, COMPACTED);
+    produce_in_transaction(7, 0, "a=1");
+    end_transaction(7, false);
+    produce_in_transaction(7, 1, "b=1");
+    end_transaction(7, true);
+    for (int64_t holder = 8; holder <= 9; holder++) {
+        log_roll(partition()->contents->log);
+        produce_in_transaction(holder, 0, "c=1");
+    }
+    for (int32_t i = 0; i < 4; i++) {
+        produce_in_transaction(10, i, "d=1");
+        end_transaction(10, false);
+    }
+    compact();
+    end_transaction(8, true);
+    for (int pass = 0; pass < 2; pass++)
+        world_age_records(world, DAY_MS);
+    ck_assert_str_eq(world_consume(world), "2:b=1 4:c=1");
+    world_restart(world);
+    ck_assert_str_eq(world_consume(world), "2:b=1 4:c=1");
+}
+END_TEST
+
 enum {
     KEYS = 6,
     PRODUCERS = 3,
@@ -294,4 +320,5 @@ RUN_TESTS(NULL, tear_down, a_skip_ages_only_the_records_that_exist,
           retention_spares_what_consumers_cannot_see_yet, a_tombstone_stays_for_delete_retention_ms,
           compaction_keeps_to_both_lags, compaction_waits_for_enough_new_bytes,
           compaction_stops_at_an_open_transaction, compaction_stops_at_the_lowest_replica,
-          markers_go_once_nothing_needs_them, no_pass_changes_what_a_consumer_ends_up_with)
+          markers_go_once_nothing_needs_them, an_abort_whose_marker_is_gone_hides_no_later_commit,
+          no_pass_changes_what_a_consumer_ends_up_with)

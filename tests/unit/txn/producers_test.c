@@ -204,6 +204,7 @@ START_TEST(aborted_lookups_match_a_scan)
     for (int64_t from = 0; from < 1200; from += 3) {
         aborted_drop_before(index, from);
         ck_assert_int_le(index->txns[0].marker_offset, from + 4);
+        ck_assert_int_ge(aborted_next(index, NULL, 0, INT64_MAX)->marker_offset, from);
         assert_lookup_matches_scan(index, from, from + 1 + from % 50);
     }
     ck_assert_uint_le(index->capacity, 8);
