@@ -3,6 +3,7 @@
 An empty AUTHORITY means no TLS, and an empty MECHANISM no SASL.
 """
 
+import os
 import sys
 from typing import Any
 
@@ -10,7 +11,10 @@ from confluent_kafka import Consumer, KafkaError, Producer
 
 
 def give_up(error: KafkaError) -> None:
-    sys.exit(error.str())
+    """librdkafka would retry for minutes, and flush() outlasts an exception raised here."""
+    if error.code() in (KafkaError._AUTHENTICATION, KafkaError._SSL):
+        print(error.str(), file=sys.stderr, flush=True)
+        os._exit(1)
 
 
 bootstrap, topic, authority, mechanism, user, password = sys.argv[1:]
