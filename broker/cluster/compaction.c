@@ -13,7 +13,8 @@ struct pass_producer {
     int64_t id;
     bool is_remembered;
     int16_t epoch;
-    int64_t last_batch_offset;  /* -1 if a marker began its epoch. */
+    bool has_sequence;          /* Not if a marker began its epoch. */
+    int64_t last_batch_offset;  /* Within the pass, as a node crash can take the later ones. */
     bool has_open_records;      /* The pass has met a batch since this producer's last marker. */
     struct int64_array aborted; /* The first and the marker's offset of each, in order. */
     UT_hash_handle by_id;
@@ -26,6 +27,7 @@ static struct pass_producer *producer_of(struct compaction *pass, int64_t id)
     if (producer == NULL) {
         producer = arena_calloc(&pass->arena, 1, sizeof *producer);
         producer->id = id;
+        producer->last_batch_offset = -1;
         HASH_ADD(by_id, pass->producers, id, sizeof id, producer);
     }
     return producer;
@@ -70,6 +72,8 @@ static void survey(struct log_rewrite *rewrite, const struct batch *batch)
 {
     struct compaction *pass = CONTAINER_OF(rewrite, struct compaction, rewrite);
     const struct batch_header *header = &batch->header;
+    if (header->producer_id != NO_PRODUCER_ID && !batch_has(header, BATCH_CONTROL))
+        producer_of(pass, header->producer_id)->last_batch_offset = header->base_offset;
     if (pass->room_for_keys <= 0) {
         pass->surveyed_offset = MIN(pass->surveyed_offset, header->base_offset);
         return;
@@ -125,7 +129,7 @@ static struct verdict judge(struct compaction *pass, const struct batch_header *
     if (!batch_has(header, BATCH_TRANSACTIONAL))
         return verdict;
     struct pass_producer *producer = producer_of(pass, header->producer_id);
-    bool holds_epoch = producer->is_remembered && producer->last_batch_offset < 0 &&
+    bool holds_epoch = producer->is_remembered && !producer->has_sequence &&
                        producer->epoch == header->producer_epoch;
     verdict.is_expendable = verdict.is_marker && !producer->has_open_records && !holds_epoch;
     /* Only below there does the checkpoint that precedes this pass forget aborted transactions. */
@@ -143,7 +147,7 @@ static bool stays_when_empty(struct compaction *pass, const struct batch_header 
     if (header->producer_id == NO_PRODUCER_ID)
         return false;
     const struct pass_producer *producer = producer_of(pass, header->producer_id);
-    return producer->is_remembered && producer->last_batch_offset == header->base_offset;
+    return producer->has_sequence && producer->last_batch_offset == header->base_offset;
 }
 
 static int64_t add_saturating(int64_t a, int64_t b)
@@ -193,7 +197,7 @@ static void copy_producers(struct compaction *pass, const struct producers *prod
         struct pass_producer *copy = producer_of(pass, producer->id);
         copy->is_remembered = true;
         copy->epoch = producer->epoch;
-        copy->last_batch_offset = producer->batch_count > 0 ? producer->batches[0].base_offset : -1;
+        copy->has_sequence = producer->batch_count > 0;
     }
     const struct aborted_txn *txn = NULL;
     while ((txn = aborted_next(&producers->aborted, txn, 0, pass->rewrite.end_offset)) != NULL) {

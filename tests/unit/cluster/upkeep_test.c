@@ -217,6 +217,20 @@ START_TEST(an_abort_whose_marker_is_gone_hides_no_later_commit)
 }
 END_TEST
 
+START_TEST(compaction_keeps_the_sequence_that_a_truncation_returns_to)
+{
+    start(NULL, COMPACTED);
+    produce_in_transaction(7, 0, "a=1");
+    end_transaction(7, false);
+    produce("b=1");
+    log_roll(partition()->contents->log);
+    produce_in_transaction(7, 1, "a=2");
+    compact();
+    ck_assert_int_eq(partition_truncate(partition(), 3), 0);
+    produce_in_transaction(7, 1, "a=2");
+}
+END_TEST
+
 enum {
     KEYS = 6,
     PRODUCERS = 3,
@@ -321,4 +335,5 @@ RUN_TESTS(NULL, tear_down, a_skip_ages_only_the_records_that_exist,
           compaction_keeps_to_both_lags, compaction_waits_for_enough_new_bytes,
           compaction_stops_at_an_open_transaction, compaction_stops_at_the_lowest_replica,
           markers_go_once_nothing_needs_them, an_abort_whose_marker_is_gone_hides_no_later_commit,
+          compaction_keeps_the_sequence_that_a_truncation_returns_to,
           no_pass_changes_what_a_consumer_ends_up_with)
