@@ -1,7 +1,6 @@
 #include "broker/txn/endings.h"
 
 #include "broker/cluster/coordinators.h"
-#include "broker/cluster/producers.h"
 
 enum {
     RETRY_MS = 50
@@ -272,6 +271,22 @@ void endings_visit_pending(const struct txn *txn,
                 visit(context, each->targets[i].topic, each->targets[i].index);
         }
     }
+}
+
+bool endings_cover(const struct txns *txns, const struct partition *partition,
+                   const struct producer *producer)
+{
+    for (struct ending *each = txns->endings; each != NULL; each = each->by_serial.next) {
+        for (int32_t i = 0; each->marker.producer_id == producer->id && i < each->target_count;
+             i++) {
+            const struct target *target = &each->targets[i];
+            if (target->stage != MARKER_DONE && target->index == partition->index &&
+                target->first_offset == producer->open_offset &&
+                bytes_equal(target->topic, partition->topic->name))
+                return true;
+        }
+    }
+    return false;
 }
 
 void endings_stage_removals(struct txns *txns)

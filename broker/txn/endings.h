@@ -6,6 +6,7 @@
  * crash, exactly those partitions where it is still open get their marker again. */
 #pragma once
 
+#include "broker/cluster/producers.h"
 #include "broker/txn/txns.h"
 
 extern const struct record_type ending_type;
@@ -20,6 +21,10 @@ enum kafka_error ending_commit(struct txns *txns, const struct ending_record *re
 void endings_visit_pending(const struct txn *txn,
                            void (*visit)(void *context, struct bytes topic, int32_t index),
                            void *context);
+
+/* Whether one of them is yet to end the transaction that this producer has open there. */
+bool endings_cover(const struct txns *txns, const struct partition *partition,
+                   const struct producer *producer);
 
 void endings_stage_removals(struct txns *txns);
 /* After recovery. */

@@ -43,14 +43,12 @@ static void end_orphan(struct txns *txns, const struct partition *partition,
 static void resolve(struct txns *txns, struct partition *partition, const struct producer *producer,
                     struct txn *txn)
 {
+    if (txn != NULL && txn->holding_endings > 0 && endings_cover(txns, partition, producer))
+        return;
     bool is_current = txn != NULL && txn->record.producer_epoch == producer->epoch;
     /* Produce writes a batch while the journal is still syncing the partition's addition. The
      * producer will send it again, and be told that it is there, so it must stay in play. */
-    if (is_current && (txn->record.state == TXN_ONGOING || txn->holding_endings == 0)) {
-        if (txn_add(txn, &partition, 1) == KAFKA_NONE)
-            return;
-    }
-    if (txn == NULL || txn->holding_endings == 0)
+    if (!is_current || txn_add(txn, &partition, 1) != KAFKA_NONE)
         end_orphan(txns, partition, producer, txn);
 }
 

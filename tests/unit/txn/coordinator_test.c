@@ -287,6 +287,27 @@ START_TEST(a_batch_that_outlived_its_addition_stays_in_the_transaction)
 }
 END_TEST
 
+START_TEST(such_a_batch_stays_in_while_the_last_markers_are_written_again)
+{
+    begin_with(world_new("memory=false", NULL), true);
+    write_record(1);
+    end(true);
+    write_record(0);
+    const char *unmarked = photograph("unmarked");
+    end(true);
+    const char *idle = photograph("idle");
+    write_record(1);
+    const char *written = photograph("written");
+    shell(arena_printf(&world->arena, "cp %s/logs/*/0-*.log %s/logs/*/", unmarked, written).data);
+    cut_power(idle, written);
+
+    sequences[1] = 0;
+    ck_assert_int_eq(write_record(1), 2);
+    ck_assert_int_eq(end(true), KAFKA_NONE);
+    assert_log(1, 4, 4, 0);
+}
+END_TEST
+
 START_TEST(a_transaction_that_the_journal_lost_is_aborted)
 {
     begin_with(world_new("memory=false", "fsync=false", NULL), true);
@@ -475,6 +496,7 @@ RUN_TESTS(NULL, tear_down, an_open_transaction_continues_after_a_crash,
           a_decision_gets_the_markers_that_a_crash_took,
           recovery_does_not_end_the_next_transaction_with_an_old_marker,
           a_batch_that_outlived_its_addition_stays_in_the_transaction,
+          such_a_batch_stays_in_while_the_last_markers_are_written_again,
           a_transaction_that_the_journal_lost_is_aborted,
           a_commit_follows_its_records_and_markers_follow_the_commit, no_producer_id_is_given_twice,
           the_last_epoch_leads_to_a_new_producer_id,
