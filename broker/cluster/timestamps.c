@@ -26,21 +26,27 @@ static bool search_batch(void *context, const struct batch *batch)
     return true;
 }
 
-int partition_find_time(const struct partition *partition, int64_t timestamp,
-                        struct found_record *found)
+static int find_time(const struct partition *partition, int64_t timestamp, int64_t from_offset,
+                     struct found_record *found)
 {
     *found = (struct found_record){-1, NO_TIMESTAMP, NO_EPOCH};
     if (partition->contents == NULL)
         return 0;
-    struct search search = {timestamp, partition->log_start_offset, found};
+    struct search search = {timestamp, from_offset, found};
     int error = log_scan_from_time(partition->contents->log, timestamp, search_batch, &search);
     buffer_free(&search.scratch);
     return error;
+}
+
+int partition_find_time(const struct partition *partition, int64_t timestamp,
+                        struct found_record *found)
+{
+    return find_time(partition, timestamp, partition->log_start_offset, found);
 }
 
 int partition_find_max_time(const struct partition *partition, struct found_record *found)
 {
     int64_t greatest =
         partition->contents != NULL ? log_max_timestamp(partition->contents->log) : 0;
-    return partition_find_time(partition, MAX(greatest, 0), found);
+    return find_time(partition, MAX(greatest, 0), 0, found);
 }

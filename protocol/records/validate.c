@@ -39,12 +39,23 @@ static int64_t framed_size(const char *data, size_t size)
     return (size_t)length <= size - BATCH_PREFIX_SIZE ? (int64_t)length + BATCH_PREFIX_SIZE : 0;
 }
 
+/* Why framed_size() found nonsense. */
+static struct bytes describe_nonsense(const char *data, struct arena *arena)
+{
+    int32_t length = load_be32(data + BATCH_PREFIX_SIZE - 4);
+    if (length >= LEAST_LENGTH_OF_ANY_FORMAT)
+        return arena_printf(arena, "Invalid magic found in record: %d", (int8_t)data[MAGIC_AT]);
+    return arena_printf(arena, "Record size %d is less than the minimum record overhead (%d)",
+                        length, LEAST_LENGTH_OF_ANY_FORMAT);
+}
+
 bool batch_admit(struct bytes records, int16_t produce_version, struct arena *arena,
                  struct batch *batch, struct batch_refusal *refusal)
 {
     int64_t size = framed_size(records.data, records.size);
     if (size < 0)
-        return refuse(refusal, KAFKA_CORRUPT_MESSAGE);
+        return refuse_saying(refusal, KAFKA_CORRUPT_MESSAGE,
+                             describe_nonsense(records.data, arena));
     if (size == 0 || records.data[MAGIC_AT] != BATCH_MAGIC)
         return refuse(refusal, KAFKA_INVALID_RECORD);
     if (size < BATCH_HEADER_SIZE)

@@ -21,6 +21,7 @@ struct fetch_reading {
     struct extent *extent;
     int64_t next_offset;
     bool is_caught_up;
+    bool had_room; /* For a byte, if not for a batch. */
 };
 
 struct fetch_slot {

@@ -70,6 +70,7 @@ static enum kafka_error read_records(const struct fetch *fetch, struct fetch_slo
                                      int64_t end_offset, struct budget *budget)
 {
     int64_t room = MAX(0, MIN(slot->wanted.partition_max_bytes, budget->bytes_left));
+    slot->reading.had_room = room > 0;
     if (budget->has_records && room < BATCH_HEADER_SIZE)
         return KAFKA_NONE;
     struct log_read read = {.offset = slot->wanted.fetch_offset,

@@ -78,7 +78,9 @@ static void describe_slot(struct fetch *fetch, struct fetch_slot *slot)
         result->log_start_offset = reading->partition->log_start_offset;
         result->diverging_epoch = reading->diverging;
         result->records.extent = reading->extent;
-        if (!fetch->reads_committed || reading->diverging.epoch != NO_EPOCH)
+        bool first_batch_is_too_large = reading->had_room && reading->extent == NULL;
+        if (!fetch->reads_committed || reading->diverging.epoch != NO_EPOCH ||
+            first_batch_is_too_large)
             result->aborted_transactions.count = NULL_ARRAY;
         else if (reading->extent != NULL)
             list_aborted(fetch->call->exchange.arena, slot, &result->aborted_transactions);
