@@ -13,8 +13,8 @@ def start(setup):
     return real_kafka(setup.nodes, setup.settings)
 
 
-def test_on_one_node(kafka):
-    results = check(kafka, *ATTEMPTS)
+def test_the_newest_versions_on_one_node(kafka):
+    results = check(kafka, "--newest", *ATTEMPTS)
     print(results.output.splitlines()[-1])
     assert not results.failed, results.output
     assert len(results.passed) >= 200

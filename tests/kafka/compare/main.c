@@ -142,10 +142,11 @@ static void play_all(struct comparison *comparison)
         for (int i = 0; i < comparison->suspect_count && *differences < MOST_DIFFERENCES; i++)
             play_seed(comparison, comparison->suspects[i], COUNT_OF(settle_ms) - 1);
     }
-    printf("%d agree, %d agree up to a choice left to chance, %d differ; %ld replies compared, "
-           "%d sequences replayed\n",
+    printf("%d agree, %d agree up to a choice left to chance, %d up to a known difference, "
+           "%d differ; %ld replies compared, %d sequences replayed\n",
            comparison->ends[SEQUENCE_AGREES], comparison->ends[SEQUENCE_PARTS_BY_CHANCE],
-           comparison->ends[SEQUENCE_DIFFERS], comparison->replies, comparison->replayed);
+           comparison->ends[SEQUENCE_PARTS_ON_PURPOSE], comparison->ends[SEQUENCE_DIFFERS],
+           comparison->replies, comparison->replayed);
 }
 
 int main(int argc, char **argv)

@@ -8,6 +8,7 @@
 #include "protocol/messages.h"
 #include "tests/kafka/compare/moves.h"
 #include "tests/kafka/compare/normal_form.h"
+#include "tests/kafka/compare/parting.h"
 
 enum {
     REPLIES_PER_SEQUENCE = 40,
@@ -22,6 +23,7 @@ struct duel {
     struct sequence *sequence;
     struct player players[SIDE_COUNT];
     json_t *labels[SIDE_COUNT];
+    json_t *description; /* Of muster's KIP-848 group, after the latest change. */
     enum sequence_end end;
     bool was_refused;     /* The latest request got an error, or no answer yet. */
     bool leader_may_vary; /* A member has left since the last generation began. */
@@ -167,49 +169,32 @@ static void let_transactions_end(struct visit *visit)
     json_decref(ids);
 }
 
-/* Gives the members' targets, and sets *sizes to how many partitions each has, in order. */
-static json_t *describe_targets(struct duel *duel, int side, json_t **sizes)
+static json_t *describe_group(struct duel *duel, int side)
 {
     struct player *player = &duel->players[side];
     json_t *group = json_object_get(player->scope.variables, "group");
     struct reply reply = {&consumer_group_describe_api, 0,
                           visit_ask(player->visit, 0, &consumer_group_describe_api,
                                     json_pack("{s:O}", "group_ids", group))};
-    json_t *form = normal_form(&reply, player->visit, duel->labels[side]);
-    json_t *members = shape_first(form, "members");
-    json_t *targets = json_object();
-    json_t *counts = json_array();
 
-    for (size_t i = 0; i < json_array_size(members); i++) {
-        json_t *member = json_array_get(members, i);
-        json_t *target = json_object_get(member, "target_assignment");
-        json_t *lists = shape_gather(target, "partitions");
-        size_t count = 0;
-        for (size_t topic = 0; topic < json_array_size(lists); topic++)
-            count += json_array_size(json_array_get(lists, topic));
-        json_array_append_new(counts, json_integer((json_int_t)count));
-        json_object_set(targets, json_string_value(json_object_get(member, "member_id")), target);
-        json_decref(lists);
-    }
-    *sizes = sorted_list(counts);
-    json_decref(counts);
-    json_decref(form);
-    return targets;
+    return normal_form(&reply, player->visit, duel->labels[side]);
 }
 
-/* Which of several equally even assignments Kafka picks depends on the hashes of its ids. */
-static bool assignors_part_ways(struct duel *duel)
+static void look_for_parting(struct duel *duel, const struct step *step)
 {
-    json_t *sizes[SIDE_COUNT];
-    json_t *ours = describe_targets(duel, MUSTER, &sizes[MUSTER]);
-    json_t *theirs = describe_targets(duel, KAFKA, &sizes[KAFKA]);
-    bool part = !json_equal(ours, theirs) && json_equal(sizes[MUSTER], sizes[KAFKA]);
+    json_t *ours = describe_group(duel, MUSTER);
+    json_t *theirs = describe_group(duel, KAFKA);
 
-    json_decref(ours);
+    /* The reply that has just been judged may already show the choice. */
+    if (parts_by_chance(ours, theirs))
+        duel->end = SEQUENCE_PARTS_BY_CHANCE;
+    else if (duel->end == SEQUENCE_AGREES &&
+             (downgraded_midway(duel->description, ours) ||
+              (step->api == &join_group_api && kafka_forgot_empty_group(ours, theirs))))
+        duel->end = SEQUENCE_PARTS_ON_PURPOSE;
+    json_decref(duel->description);
+    duel->description = ours;
     json_decref(theirs);
-    json_decref(sizes[MUSTER]);
-    json_decref(sizes[KAFKA]);
-    return part;
 }
 
 static void compare_replies(struct duel *duel, const struct step *step)
@@ -233,9 +218,8 @@ static void compare_replies(struct duel *duel, const struct step *step)
             let_transactions_end(duel->players[side].visit);
     bool may_assign =
         may_park || step->api == &consumer_group_heartbeat_api || step->api == &leave_group_api;
-    if (may_assign && json_object_get(duel->players[MUSTER].scope.variables, "assigns") != NULL &&
-        assignors_part_ways(duel))
-        duel->end = SEQUENCE_PARTS_BY_CHANCE;
+    if (may_assign && json_object_get(duel->players[MUSTER].scope.variables, "assigns") != NULL)
+        look_for_parting(duel, step);
 }
 
 static void play_on_both(struct duel *duel, const struct step *steps)
@@ -322,6 +306,7 @@ enum sequence_end sequence_play(struct sequence *sequence)
         player_end(&duel.players[side]);
         json_decref(duel.labels[side]);
     }
+    json_decref(duel.description);
     arena_free(&arena);
     return duel.end;
 }

@@ -26,7 +26,8 @@ struct sequence {
 
 enum sequence_end {
     SEQUENCE_AGREES,
-    SEQUENCE_PARTS_BY_CHANCE, /* Agrees up to a choice that Kafka leaves to random ids. */
+    SEQUENCE_PARTS_BY_CHANCE,  /* Agrees up to a choice that Kafka leaves to random ids. */
+    SEQUENCE_PARTS_ON_PURPOSE, /* Agrees up to a documented difference. */
     SEQUENCE_DIFFERS,
     SEQUENCE_END_COUNT,
 };
