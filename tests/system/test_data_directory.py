@@ -1,6 +1,8 @@
 """Directories that muster must refuse or repair, and `muster dump`."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +11,7 @@ from harness.bulk import BulkClient, batch_of
 from harness.topics import read_topic
 from pytest_muster.broker import MusterError
 
+FORMATS = Path(__file__).with_name("formats")
 VALUES = [b"first", b"second", b"third", b"\xff\x00"]
 
 
@@ -77,6 +80,34 @@ def test_a_file_is_no_directory(start_broker, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(MusterError, match="Not a directory"):
         start_broker(data_dir=tmp_path / "file")
+
+
+def includes(new, old):
+    """Later builds may print more fields."""
+    if isinstance(old, dict):
+        return all(name in new and includes(new[name], old[name]) for name in old)
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(includes, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("version", [1])
+def test_a_directory_of_each_released_format_opens(start_broker, tmp_path, version):
+    directory = shutil.copytree(FORMATS / str(version), tmp_path / "data")
+    entries = [line for line in dump(directory) if line["kind"] == "entry"]
+    expected = (FORMATS / f"{version}.jsonl").read_text().splitlines()
+    for entry, line in zip(entries, expected, strict=True):
+        assert includes(entry, json.loads(line)), f"{entry} was {line}"
+
+    broker = start_broker("--set", "offsets.retention.minutes=2000000000", data_dir=directory)
+    checked = run_muster(
+        "check", broker.bootstrap, "read", "-n", "-f", FORMATS / "contents.scenario"
+    )
+    assert "1 passed, 0 failed" in checked.stdout, checked.stdout
+    assert "torn" not in broker.log
+    broker.restart()
+    values = [m.value() for m in read_topic(broker.bootstrap, "orders") if m.partition() == 0]
+    assert values == b"gzip snappy lz4 zstd committed last new".split()
 
 
 def test_a_newer_format_is_refused_by_name(broker):
