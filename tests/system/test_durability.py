@@ -7,10 +7,11 @@ import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
-from harness import wait_until
+from harness import run, wait_until
 from harness.bulk import BulkClient, batch_of
 from harness.topics import read_topic
 
@@ -185,13 +186,16 @@ def test_a_failed_write_is_retriable_and_passes(start_broker):
     broker = start_broker(
         "--topic", "t", durable=True, wrapper=["prlimit", "--fsize=100000:unlimited"]
     )
-    kafka_storage_error_before_v4, coordinator_not_available = 6, 15
+    # Produce v3 is older than KAFKA_STORAGE_ERROR.
+    not_leader_or_follower, coordinator_not_available = 6, 15
     batch = batch_of(b"x" * 30_000)
     with BulkClient(broker.port, "t") as client:
-        assert [client.produce([0], batch) for _ in range(4)][2:] in (
-            [{0}, {kafka_storage_error_before_v4}],
-            [{0}, {56}],
-        )
+        assert [client.produce([0], batch) for _ in range(4)] == [
+            {0},
+            {0},
+            {0},
+            {not_leader_or_follower},
+        ]
         offset = 0
         while (errors := client.commit("g" * 1000, [0], offset)) == {0}:
             offset += 1
@@ -203,3 +207,38 @@ def test_a_failed_write_is_retriable_and_passes(start_broker):
         assert client.produce([0], batch) == client.commit("g" * 1000, [0], offset) == {0}
     broker.restart()
     assert len(read_topic(broker.bootstrap, "t")) == 4
+
+
+@pytest.mark.parametrize(
+    ("write", "words"),
+    [
+        (lambda client, number: client.commit("g", [0], number), "cannot sync muster.journal"),
+        (lambda client, number: client.produce([0], batch_of(b"v")), "cannot sync the record logs"),
+    ],
+    ids=["journal", "records"],
+)
+def test_a_failed_sync_ends_the_process_with_no_acknowledgement(
+    start_broker, tmp_path, write, words
+):
+    library, switch = tmp_path / "failing_sync.so", tmp_path / "syncs-fail"
+    run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("failing_sync.c")])
+    variables = {
+        "LD_PRELOAD": str(library),
+        "SYNCS_FAIL_WHILE": str(switch),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
+    broker = start_broker("--topic", "t", durable=True, env=variables)
+    with BulkClient(broker.port, "t") as client:
+        assert client.commit("g", [0], 1) == client.produce([0], batch_of(b"v")) == {0}
+        switch.touch()
+        with pytest.raises(ConnectionError):
+            write(client, 2)
+    assert broker.wait_for_exit() == 1
+    assert words in broker.log
+
+    switch.unlink()
+    broker.start()
+    with BulkClient(broker.port, "t") as client:
+        assert client.committed("g", [0])[0] >= 1
+        assert client.end_offsets([0])[0] >= 1
+        assert write(client, 3) == {0}
