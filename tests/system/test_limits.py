@@ -31,7 +31,17 @@ LOWERED = {
     "max.producers": 1,
     "max.transactional.ids": 1,
     "group.consumer.max.regexes": 1,
+    "group.consumer.regex.max.cost": 1,
+    "max.config.bytes": 10,
+    "max.configured.groups": 1,
 }
+# These refuse nothing: the client is just served less at a time.
+SILENT = {
+    "fetch.max.bytes": 1024,
+    "fetch.sessions.max.partitions": 2,
+    "max.incremental.fetch.session.cache.slots": 1,
+}
+LOWERED |= SILENT
 # AddressSanitizer reserves terabytes, and holds freed memory back.
 IS_SANITIZED = "sanitized" in find_binary()
 
@@ -62,10 +72,12 @@ def test_the_page_lists_only_real_settings_and_each_that_is_tried():
 @pytest.mark.parametrize("name", LOWERED)
 def test_a_limit_refuses_and_is_named(capped, dial, name):
     broker = capped("--set", f"{name}={LOWERED[name]}")
-    result = run_muster("check", broker.bootstrap, name, "--file", SCENARIOS, "--newest", "-v")
+    result = run_muster(
+        "check", broker.bootstrap, f"limit/{name}", "--file", SCENARIOS, "--newest", "-v"
+    )
     assert "1 passed, 0 failed" in result.stdout, result.stdout[-3000:] + result.stderr
     messages = re.findall(r"error_message.{0,300}", result.stdout)
-    assert name in broker.log + "".join(messages)
+    assert name in SILENT or name in broker.log + "".join(messages)
     assert dial(broker).is_served()
 
 

@@ -32,7 +32,17 @@ def key_store(tmp_path):
 
     def make(name, *options):
         key, certificate = tmp_path / f"{name}.key", tmp_path / f"{name}.crt"
-        command = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-days", "2"]
+        command = [
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "ec",
+            "-pkeyopt",
+            "ec_paramgen_curve:P-256",
+            "-days",
+            "2",
+        ]
         names = ["-subj", f"/CN={name}", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]
         run([*command, *names, "-keyout", key, "-out", certificate, *(options or ["-noenc"])])
         (store := tmp_path / f"{name}.pem").write_text(key.read_text() + certificate.read_text())
