@@ -18,12 +18,19 @@ class Setup:
     settings: tuple[str, ...] = ()
 
 
+STRICT_GROUPS = ("group.consumer.max.size=2", "group.consumer.migration.policy=disabled")
+FORGETFUL = (
+    "transactional.id.expiration.ms=2000",
+    "transaction.remove.expired.transaction.cleanup.interval.ms=200",
+    "producer.id.expiration.ms=2000",
+    "producer.id.expiration.check.interval.ms=200",
+)
 # Each is for the scenarios that the ones before it had to skip.
 SETUPS = [
     Setup(),
     Setup(nodes=3),
-    Setup(settings=("group.initial.rebalance.delay.ms=400",)),
-    Setup(settings=("offsets.retention.check.interval.ms=500",)),
+    Setup(settings=("group.initial.rebalance.delay.ms=400", *STRICT_GROUPS)),
+    Setup(settings=("offsets.retention.check.interval.ms=500", *FORGETFUL)),
 ]
 # Kafka's shortest retention of offsets, which the scenarios on it must sit through.
 SLOW_SETUP = Setup(
