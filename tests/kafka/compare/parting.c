@@ -82,8 +82,8 @@ bool downgraded_midway(json_t *before, json_t *after)
     return false;
 }
 
-bool kafka_forgot_empty_group(json_t *ours, json_t *theirs)
+bool is_empty_consumer_group(json_t *description)
 {
-    return is_consumer_group(ours) && json_array_size(shape_first(ours, "members")) == 0 &&
-           !is_consumer_group(theirs);
+    return is_consumer_group(description) &&
+           json_array_size(shape_first(description, "members")) == 0;
 }

@@ -9,4 +9,5 @@
 bool parts_by_chance(json_t *ours, json_t *theirs);
 /* The group became classic while a member that stays held something other than its target. */
 bool downgraded_midway(json_t *before, json_t *after);
-bool kafka_forgot_empty_group(json_t *ours, json_t *theirs);
+/* Kafka forgets such a group when it refuses a JoinGroup. */
+bool is_empty_consumer_group(json_t *description);

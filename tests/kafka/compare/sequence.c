@@ -190,7 +190,7 @@ static void look_for_parting(struct duel *duel, const struct step *step)
         duel->end = SEQUENCE_PARTS_BY_CHANCE;
     else if (duel->end == SEQUENCE_AGREES &&
              (downgraded_midway(duel->description, ours) ||
-              (step->api == &join_group_api && kafka_forgot_empty_group(ours, theirs))))
+              (step->api == &join_group_api && is_empty_consumer_group(ours))))
         duel->end = SEQUENCE_PARTS_ON_PURPOSE;
     json_decref(duel->description);
     duel->description = ours;
