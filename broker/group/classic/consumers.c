@@ -211,17 +211,27 @@ void consumers_note_assignment(struct classic_member *member)
     note_assignment(member);
 }
 
-/* A leader may not have heard yet of partitions that came after the group formed. */
+/* A leader may not have heard yet of partitions that came after the group formed. Nor of a whole
+   topic: kafka-python assigns before its first metadata comes, and then rejoins. */
+static int32_t partitions_known_to_leader(const struct classic_group *classic, struct bytes topic)
+{
+    const struct group *group = classic->group;
+    bool is_unchanged = classic->first_topics_version == group->groups->cluster->topics_version;
+    int32_t count = partition_count_of(classic, topic), seen = count;
+
+    while (seen > 0 && history_holder(group, topic, seen - 1) == NULL)
+        seen--;
+    return seen > 0 && is_unchanged ? count : seen;
+}
+
 static void check_coverage(const struct classic_group *classic,
                            const struct subscribed_topic *topic)
 {
     const struct group *group = classic->group;
-    bool is_known = classic->first_topics_version == group->groups->cluster->topics_version;
 
-    for (int32_t index = partition_count_of(classic, topic->name) - 1; index >= 0; index--) {
-        if (history_holder(group, topic->name, index) != NULL) {
-            is_known = true;
-        } else if (is_known) {
+    for (int32_t index = partitions_known_to_leader(classic, topic->name) - 1; index >= 0;
+         index--) {
+        if (history_holder(group, topic->name, index) == NULL) {
             findings_report(classic->env->findings, FINDING_UNASSIGNED_PARTITION, group->id,
                             classic->leader->member.identity.client_id,
                             "In generation %d the leader gave %.*s-%d to no member.",

@@ -214,6 +214,13 @@ START_TEST(bad_assignments_are_found)
 }
 END_TEST
 
+START_TEST(a_leader_that_has_not_heard_of_the_topic_breaks_no_rule)
+{
+    settle_group(a, "", NULL);
+    ck_assert_int_eq(world->broker->env.findings->violation_count, 0);
+}
+END_TEST
+
 START_TEST(bad_settings_are_found)
 {
     a->instance_id = "one";
@@ -270,5 +277,6 @@ RUN_TESTS(set_up, tear_down, an_eager_rebalance_costs_each_member_its_wait,
           other_protocol_types_have_an_unknown_cost, holders_from_before_a_restart_are_known,
           the_history_is_bounded_and_a_loop_is_found,
           the_present_names_who_is_awaited_and_until_when, bad_commits_are_found,
-          bad_assignments_are_found, bad_settings_are_found,
-          an_eager_assignor_in_a_large_group_is_found, advice_never_crowds_out_a_violation)
+          bad_assignments_are_found, a_leader_that_has_not_heard_of_the_topic_breaks_no_rule,
+          bad_settings_are_found, an_eager_assignor_in_a_large_group_is_found,
+          advice_never_crowds_out_a_violation)
