@@ -42,8 +42,11 @@ void load_negotiate(struct load *load)
     static const struct {
         const struct api_spec *api;
         int16_t version;
-    } newest_used[] = {
-        {&join_group_api, 5}, {&sync_group_api, 3}, {&heartbeat_api, 3}, {&leave_group_api, 1}};
+    } newest_used[] = {{&api_versions_api, 2},
+                       {&join_group_api, 5},
+                       {&sync_group_api, 3},
+                       {&heartbeat_api, 3},
+                       {&leave_group_api, 1}};
 
     load->main = link_open(load, NULL);
     const struct api_versions_response *offered =
