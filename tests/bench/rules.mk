@@ -2,10 +2,13 @@
 BENCH := $(BUILD)/bench
 BENCH_PROGRAMS := $(addprefix $(BENCH)/,load echo mock assignors)
 
-.PHONY: bench bench-programs
+.PHONY: bench bench-growth bench-programs
 
 bench: bench-programs $(MUSTER) python-environment
 	@$(PYTHON) -m bench.compare $(ARGS)
+
+bench-growth: bench-programs $(MUSTER) python-environment
+	@$(PYTHON) -m bench.growth $(ARGS)
 
 bench-programs: $(BENCH_PROGRAMS)
 

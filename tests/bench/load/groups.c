@@ -108,7 +108,8 @@ void work_rebalance(struct load *load)
     span = span_end(load, span);
     printf("{\"ms\":%g,\"cpu_ms\":%g,\"mb\":%g}\n", (double)span.wall_ns / 1e6,
            (double)span.cpu_ns / 1e6, resident_mb(load->server));
-    crowd_leave(crowd);
+    if (argument(load, "stay", 0) == 0)
+        crowd_leave(crowd);
 }
 
 /* One heartbeat a millisecond, to see what other work does to them. */

@@ -96,3 +96,4 @@ void work_fill_offsets(struct load *load);
 void work_records(struct load *load);
 void work_latency(struct load *load);
 void work_transactions(struct load *load);
+void work_replay(struct load *load);

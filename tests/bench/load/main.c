@@ -18,6 +18,7 @@ static const struct {
     {"records", work_records},
     {"latency", work_latency},
     {"transactions", work_transactions},
+    {"replay", work_replay},
 };
 
 int main(int argc, char **argv)
