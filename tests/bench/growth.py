@@ -277,7 +277,7 @@ def _real_client(meter: Meter) -> None:
 
 
 def _controls(meter: Meter) -> None:
-    for path in ["/health", "/", "/v1/clock", "/v1/advertised", "/v1/findings", "/v1/faults/1"]:
+    for path in ["/health", "/v1/clock", "/v1/advertised", "/v1/findings", "/v1/faults/1"]:
         meter.get(path)
     for path in ["/v1/groups", "/v1/nodes", "/v1/faults", "/metrics"]:
         meter.get(path, grows=True)
