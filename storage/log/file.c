@@ -12,7 +12,8 @@ enum {
     MOST_PINNED = 128,
     /* Up to here, a copy costs less than a sendfile() of its own. */
     MOST_COPIED_SIZE = 32 * 1024,
-    MOST_HEAP_SIZE = 1 << 20,
+    MOST_HEAP_SIZE = 256 * 1024,
+    TOUCH_STEP = 128 * 1024,
 };
 
 /* How many descriptors extents keep open. Extents can outlive the cache, so this can too. */
@@ -29,6 +30,7 @@ struct handle {
     int fd;
     char *memory;
     size_t capacity;
+    size_t touched; /* How much of a mapping has its pages. */
 };
 
 struct held_extent {
@@ -116,6 +118,16 @@ static int open_file(struct file_cache *cache, struct log_file *file)
     return 0;
 }
 
+/* One call for many pages costs far less than a fault for each. */
+static void touch_ahead(struct handle *handle, size_t end)
+{
+    if (handle->capacity <= MOST_HEAP_SIZE || end <= handle->touched)
+        return;
+    size_t touched = MIN((end / TOUCH_STEP + 1) * TOUCH_STEP, handle->capacity);
+    platform_touch(handle->memory + handle->touched, touched - handle->touched);
+    handle->touched = touched;
+}
+
 /* Extents may point into the old block, so it is copied and left to them. */
 static int grow_memory(struct log_file *file, size_t kept, size_t needed)
 {
@@ -126,11 +138,13 @@ static int grow_memory(struct log_file *file, size_t kept, size_t needed)
     char *memory = capacity > MOST_HEAP_SIZE ? platform_map(capacity) : malloc(capacity);
     if (memory == NULL)
         return -ENOMEM;
+    struct handle *handle = xmalloc(sizeof *handle);
+    *handle = (struct handle){.holders = 1, .memory = memory, .capacity = capacity};
+    touch_ahead(handle, needed);
     if (file->handle != NULL)
         memcpy(memory, file->handle->memory, kept);
     release_handle(file->handle);
-    file->handle = xmalloc(sizeof *file->handle);
-    *file->handle = (struct handle){.holders = 1, .memory = memory, .capacity = capacity};
+    file->handle = handle;
     return 0;
 }
 
@@ -146,6 +160,7 @@ static int write_memory(struct log_file *file, size_t position, const struct iov
         if (error != 0)
             return error;
     }
+    touch_ahead(file->handle, end);
     for (int i = 0; i < count; position += parts[i++].iov_len) {
         if (parts[i].iov_len > 0)
             memcpy(file->handle->memory + position, parts[i].iov_base, parts[i].iov_len);

@@ -70,6 +70,11 @@ static void prefer_huge_pages(char *start, size_t size)
         madvise(start + front, size - front, MADV_HUGEPAGE);
 }
 
+void platform_touch(void *start, size_t size)
+{
+    madvise(start, size, MADV_POPULATE_WRITE);
+}
+
 #else
 
 int platform_sync(int fd)
@@ -93,6 +98,10 @@ int64_t platform_available_memory(void)
 }
 
 static void prefer_huge_pages(char *start, size_t size)
+{
+}
+
+void platform_touch(void *start, size_t size)
 {
 }
 

@@ -15,4 +15,6 @@ void platform_start_writing(int fd);
 int64_t platform_available_memory(void);
 /* Address space that takes memory only as it is filled, front to back. NULL on failure. */
 void *platform_map(size_t size);
+/* A hint that these pages of a mapping are about to be written. */
+void platform_touch(void *start, size_t size);
 void platform_unmap(void *start, size_t size);
