@@ -24,16 +24,21 @@ static bool finds(const struct search *search, const struct schema *schema, cons
                   unsigned wanted)
 {
     const struct field *end = schema->fields + schema->field_count;
+    unsigned named = 0;
 
     for (const struct field *field = schema->fields; field < end; field++) {
         if ((wanted & ROLE_BIT(field->role)) == 0 ||
             !versions_include(field->versions, search->version))
             continue;
+        named |= ROLE_BIT(field->role);
         struct any_array values = field_values(field, message);
         for (int32_t i = 0; i < values.count; i++)
             if (value_matches(search->subjects, field, field_value_at(field, values, i)))
                 wanted &= ~ROLE_BIT(field->role);
     }
+    /* All that it holds is about another group or topic. */
+    if ((wanted & named) != 0)
+        return false;
     for (const struct field *field = schema->fields; wanted != 0 && field < end; field++) {
         if (field->type != FIELD_STRUCT)
             continue;

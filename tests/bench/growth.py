@@ -291,7 +291,7 @@ def _controls(meter: Meter) -> None:
     for line in ["wait j1", "findings", "requests", "advertise", "member expire c2 m0"]:
         meter.command(line)
     meter.post("/v1/groups/j2/rebalance")
-    meter.post("/v1/groups/big/members/m0/expire")
+    meter.post("/v1/groups/big/members/m0/expire", grows=True)
     meter.post("/v1/clock/advance", grows=True, ms=1)
     meter.command(f"dump {meter.broker.data_dir}", grows=True)
     meter.broker.restart()
