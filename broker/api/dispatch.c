@@ -47,8 +47,7 @@ static void pending_free(struct pending *pending)
 {
     struct sessions *sessions = pending->call.broker->sessions;
 
-    if (pending->reply.bytes.data != NULL)
-        output_free(&pending->reply);
+    output_free(pending->reply);
     peer_hold(&pending->call.exchange.peer, NULL);
     arena_free(&pending->arena);
     if (sessions->spare_pending == NULL)
@@ -106,7 +105,9 @@ static bool finish(struct pending *pending)
 
     bool is_next = session != NULL && session->pendings == pending && !is_withheld(pending) &&
                    may_leave(pending);
-    struct output *output = is_next ? session_open_output(session) : &pending->reply;
+    if (!is_next)
+        pending->reply = output_new();
+    struct output *output = is_next ? session_open_output(session) : pending->reply;
     size_t old_size = output_size(output);
     bool fits = output_add_response(output, api->spec, call->exchange.version,
                                     pending->correlation_id, call->exchange.response);
@@ -122,7 +123,7 @@ static bool finish(struct pending *pending)
     }
     if (session->parked == pending)
         session->parked = NULL;
-    hold(pending, sizeof *pending + output_size(&pending->reply));
+    hold(pending, sizeof *pending + output_size(pending->reply));
     return is_next && fits;
 }
 
@@ -163,6 +164,17 @@ static void give_up_replies(struct session *session)
     dispatch_abandon(session);
 }
 
+static void queue_reply(struct pending *pending)
+{
+    struct session *session = pending->session;
+
+    if (session->output == NULL)
+        session->output = pending->reply;
+    else
+        output_move(session->output, pending->reply);
+    pending->reply = NULL;
+}
+
 void dispatch_release_replies(struct session *session)
 {
     struct pending *pending;
@@ -177,8 +189,8 @@ void dispatch_release_replies(struct session *session)
             give_up_replies(session);
             return;
         }
-        if (pending->reply.bytes.data != NULL && !is_withheld(pending))
-            output_move(&session->output, &pending->reply);
+        if (pending->reply != NULL && !is_withheld(pending))
+            queue_reply(pending);
         retire(session, pending);
     }
 }
@@ -324,7 +336,7 @@ static bool run_request(struct pending *pending, const void *request, size_t fra
         rule = faults_match_request(broker->faults, spec, &pending->call, request);
     session->delay_served = rule != NULL && rule->action == FAULT_DELAY;
     if (session->delay_served) {
-        timer_start(broker->env.clock, &session->delay_timer, REAL_TIME, rule->delay_ms);
+        session_delay(session, rule->delay_ms);
         return false;
     }
     if (broker->request_log->is_on)

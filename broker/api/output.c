@@ -1,6 +1,13 @@
 #include "broker/api/output.h"
 
+#include <stdlib.h>
+
 #include "protocol/codec/frame.h"
+
+struct output *output_new(void)
+{
+    return xcalloc(1, sizeof(struct output));
+}
 
 static struct splice *splices_of(const struct output *output)
 {
@@ -38,18 +45,13 @@ bool output_add_response(struct output *output, const struct api_spec *api, int 
 
 void output_move(struct output *output, struct output *from)
 {
-    if (output->bytes.data == NULL) {
-        *output = *from;
-    } else {
-        for (size_t i = 0; i < splice_count(from); i++)
-            splices_of(from)[i].at += output->bytes.size;
-        buffer_append(&output->bytes, from->bytes.data, from->bytes.size);
-        buffer_append(&output->splices, from->splices.data, from->splices.size);
-        output->extent_bytes_unsent += from->extent_bytes_unsent;
-        buffer_free(&from->bytes);
-        buffer_free(&from->splices);
-    }
-    *from = (struct output){0};
+    for (size_t i = 0; i < splice_count(from); i++)
+        splices_of(from)[i].at += output->bytes.size;
+    buffer_append(&output->bytes, from->bytes.data, from->bytes.size);
+    buffer_append(&output->splices, from->splices.data, from->splices.size);
+    output->extent_bytes_unsent += from->extent_bytes_unsent;
+    from->splices.size = 0;
+    output_free(from);
 }
 
 /* Where the run of plain bytes before splice `index` ends. */
@@ -141,8 +143,10 @@ void output_consume(struct output *output, size_t size)
 
 void output_free(struct output *output)
 {
+    if (output == NULL)
+        return;
     release_splices_from(output, output->splices_sent);
     buffer_free(&output->bytes);
     buffer_free(&output->splices);
-    *output = (struct output){0};
+    free(output);
 }

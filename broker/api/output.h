@@ -5,7 +5,7 @@
 
 #include "protocol/codec/encode.h"
 
-/* A zeroed output is empty. It owns its extents. */
+/* It owns its extents. */
 struct output {
     struct buffer bytes;
     struct buffer splices; /* Of struct splice. */
@@ -23,15 +23,19 @@ struct piece {
     size_t size;
 };
 
+struct output *output_new(void);
+
+/* Accepts NULL. */
 static inline size_t output_size(const struct output *output)
 {
-    return output->bytes.size - output->bytes_sent + output->extent_bytes_unsent;
+    return output == NULL ? 0
+                          : output->bytes.size - output->bytes_sent + output->extent_bytes_unsent;
 }
 
 /* Returns false, having added nothing, if the response is too large for the protocol. */
 bool output_add_response(struct output *output, const struct api_spec *api, int version,
                          int32_t correlation_id, const void *response);
-/* Leaves `from`, of which nothing may have been sent, zeroed. */
+/* Frees `from`, of which nothing may have been sent. */
 void output_move(struct output *output, struct output *from);
 
 /* Lends up to `most` of the next pieces, and returns how many. */
@@ -40,4 +44,5 @@ size_t output_peek(const struct output *output, struct piece *pieces, size_t mos
 ssize_t output_copy(const struct output *output, char *into, size_t size);
 void output_consume(struct output *output, size_t size);
 
+/* Accepts NULL. */
 void output_free(struct output *output);

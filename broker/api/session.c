@@ -11,7 +11,8 @@ enum {
     LONGEST_READ_SIZE = 1024 * 1024 + USUAL_READ_SIZE,
     /* Less unread input than this is copied out of the spare buffer; more keeps the buffer. */
     COPIED_INPUT_SIZE = 32 * 1024,
-    LARGEST_SPARE_SIZE = 4 * 1024 * 1024,
+    LARGEST_SPARE_INPUT_SIZE = 4 * 1024 * 1024,
+    LARGEST_SPARE_OUTPUT_SIZE = 256 * 1024,
 };
 
 static const struct env *env_of(const struct session *session)
@@ -60,7 +61,7 @@ void session_end(struct session *session, enum session_phase phase, const char *
 /* Keeps the larger of the two as the spare, and leaves `buffer` zeroed. */
 static void give_back(struct buffer *buffer, struct buffer *spare)
 {
-    if (buffer->capacity > spare->capacity && buffer->capacity <= LARGEST_SPARE_SIZE) {
+    if (buffer->capacity > spare->capacity && buffer->capacity <= LARGEST_SPARE_INPUT_SIZE) {
         struct buffer smaller = *spare;
         *spare = *buffer;
         spare->size = 0;
@@ -72,11 +73,25 @@ static void give_back(struct buffer *buffer, struct buffer *spare)
 
 struct output *session_open_output(struct session *session)
 {
-    if (session->output.bytes.data == NULL) {
-        session->output.bytes = session->sessions->spare_output;
-        session->sessions->spare_output = (struct buffer){0};
+    struct sessions *sessions = session->sessions;
+
+    if (session->output == NULL) {
+        session->output = sessions->spare_output != NULL ? sessions->spare_output : output_new();
+        sessions->spare_output = NULL;
     }
-    return &session->output;
+    return session->output;
+}
+
+static void retire_output(struct session *session)
+{
+    struct output **spare = &session->sessions->spare_output;
+    size_t capacity = session->output->bytes.capacity + session->output->splices.capacity;
+
+    if (*spare == NULL && capacity <= LARGEST_SPARE_OUTPUT_SIZE)
+        *spare = session->output;
+    else
+        output_free(session->output);
+    session->output = NULL;
 }
 
 static void consume_input(struct session *session, size_t size)
@@ -129,14 +144,14 @@ char *session_input_space(struct session *session, size_t *size)
 
 static bool is_backed_up(const struct session *session)
 {
-    return output_size(&session->output) + session->pending_size >=
+    return output_size(session->output) + session->pending_size >=
            (size_t)env_of(session)->settings->connection_max_buffered_bytes;
 }
 
 static bool may_run(const struct session *session)
 {
-    return session->phase < SESSION_CLOSING && session->parked == NULL &&
-           !timer_is_running(&session->delay_timer) && !is_backed_up(session);
+    return session->phase < SESSION_CLOSING && session->parked == NULL && !session->is_delayed &&
+           !is_backed_up(session);
 }
 
 static int32_t largest_frame(const struct session *session)
@@ -207,10 +222,18 @@ static void restart_idle_timer(struct session *session)
                            ? env->settings->connection_request_timeout_ms
                            : env->settings->connections_max_idle_ms;
 
+    if (session->is_delayed)
+        return;
     if (limit_ms >= 0)
-        timer_start(env->clock, &session->idle_timer, REAL_TIME, limit_ms);
+        timer_start(env->clock, &session->timer, REAL_TIME, limit_ms);
     else
-        timer_stop(env->clock, &session->idle_timer);
+        timer_stop(env->clock, &session->timer);
+}
+
+void session_delay(struct session *session, int64_t delay_ms)
+{
+    session->is_delayed = true;
+    timer_start(env_of(session)->clock, &session->timer, REAL_TIME, delay_ms);
 }
 
 void session_run(struct session *session)
@@ -226,23 +249,28 @@ void session_run(struct session *session)
     session_count_buffers(session);
 }
 
-static void on_idle(struct timer *timer)
+static void end_idle(struct session *session)
 {
-    struct session *session = CONTAINER_OF(timer, struct session, idle_timer);
     const char *reason = NULL;
 
     if (awaits_rest_of_request(session))
         reason = "it sent part of a request, then nothing for connection.request.timeout.ms";
     else if (is_setting_up(session))
         reason = "it did not get through TLS or SASL within connection.request.timeout.ms";
-    else if (output_size(&session->output) > 0)
+    else if (output_size(session->output) > 0)
         reason = "it has read none of its replies for connections.max.idle.ms";
     session_end(session, SESSION_DROPPED, reason != NULL ? "%s" : NULL, reason);
 }
 
-static void on_delay_over(struct timer *timer)
+static void on_timer(struct timer *timer)
 {
-    session_make_ready(CONTAINER_OF(timer, struct session, delay_timer));
+    struct session *session = CONTAINER_OF(timer, struct session, timer);
+
+    if (session->is_delayed)
+        session_make_ready(session);
+    else
+        end_idle(session);
+    session->is_delayed = false;
 }
 
 /* The transport's side */
@@ -263,9 +291,8 @@ struct session *session_open(struct broker *broker, const struct session_origin 
         .peer = peer_new(origin->remote_address),
         .notify = origin->notify,
         .owner = origin->owner,
-        .idle_timer.fire = on_idle,
-        .delay_timer.fire = on_delay_over,
-        .remote_port = origin->remote_port,
+        .timer.fire = on_timer,
+        .remote_port = (uint16_t)origin->remote_port,
     };
     DL_APPEND(broker->sessions->all, session);
     if (++broker->sessions->count > (size_t)broker->env.settings->max_connections)
@@ -285,10 +312,9 @@ void session_close(struct session *session)
     session_leave_queue(session);
     DL_DELETE(sessions->all, session);
     sessions->count--;
-    timer_stop(env_of(session)->clock, &session->idle_timer);
-    timer_stop(env_of(session)->clock, &session->delay_timer);
+    timer_stop(env_of(session)->clock, &session->timer);
     give_back(&session->input, &sessions->spare_input);
-    output_free(&session->output);
+    output_free(session->output);
     bytes_free(session->client_id);
     login_free(session->endpoint.login);
     peer_hold(&session->peer, NULL);
@@ -318,21 +344,18 @@ void session_broke(struct session *session, const char *reason)
 
 const struct output *session_output(const struct session *session)
 {
-    return &session->output;
+    return session->output;
 }
 
 void session_sent(struct session *session, size_t size)
 {
     if (is_backed_up(session))
         session_make_ready(session);
-    output_consume(&session->output, size);
-    if (output_size(&session->output) > 0) {
+    output_consume(session->output, size);
+    if (output_size(session->output) > 0)
         restart_idle_timer(session);
-    } else {
-        give_back(&session->output.bytes, &session->sessions->spare_output);
-        if (session->output.splices.data != NULL)
-            output_free(&session->output);
-    }
+    else
+        retire_output(session);
     session_count_buffers(session);
 }
 
@@ -347,5 +370,5 @@ bool session_is_over(const struct session *session)
 {
     return session->phase == SESSION_DROPPED ||
            (session->phase == SESSION_CLOSING && session->pendings == NULL &&
-            output_size(&session->output) == 0);
+            output_size(session->output) == 0);
 }

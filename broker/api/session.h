@@ -34,6 +34,7 @@ void session_input_ended(struct session *session);
 void session_established(struct session *session);
 void session_broke(struct session *session, const char *reason);
 
+/* NULL if there is none. It lasts until the next call on the session. */
 const struct output *session_output(const struct session *session);
 void session_sent(struct session *session, size_t size);
 

@@ -19,10 +19,10 @@ struct pending {
     uint8_t timing_weight; /* See api_timing_weight(). */
     bool in_handler;
     bool finished;
-    bool loses_reply; /* By a fault rule: the connection closes in its place. */
-    struct output reply;
+    bool loses_reply;     /* By a fault rule: the connection closes in its place. */
+    struct output *reply; /* Encoded, while it must wait. */
     struct arena arena;
-    _Alignas(8) char arena_space[136];
+    _Alignas(8) char arena_space[112];
 };
 
 enum session_phase {
@@ -41,19 +41,19 @@ struct session {
     void *owner;
 
     struct buffer input;
-    struct output output;
+    struct output *output;    /* NULL while there is nothing to send. */
     struct pending *pendings; /* Oldest first. */
     struct pending *parked;   /* The one that holds up later requests, if any. */
     size_t pending_size;
     size_t counted_size; /* What it adds to sessions->buffered_size. */
 
-    struct timer idle_timer;
-    struct timer delay_timer; /* Runs while a fault rule holds the next request back. */
+    struct timer timer; /* Ends a delay if there is one, and otherwise an idle session. */
+    bool is_delayed;    /* A fault rule holds the next request back. */
     bool delay_served;
     bool is_shaking_hands;
+    uint16_t remote_port;
+    enum session_phase phase : 8;
     int64_t silencing_rule;
-    enum session_phase phase;
-    int remote_port;
 
     struct session **queue; /* The list of `sessions` that it is on, if any. */
     struct session *queue_prev, *queue_next;
@@ -71,7 +71,7 @@ struct sessions {
 
     /* Lent to whichever session is busy, so that an idle one owns no buffer. */
     struct buffer spare_input;
-    struct buffer spare_output;
+    struct output *spare_output;
     struct pending *spare_pending;
 };
 
@@ -89,6 +89,8 @@ void session_run(struct session *session);
 void session_end(struct session *session, enum session_phase phase, const char *format, ...)
     PRINTF_LIKE(3, 4);
 void session_silence(struct session *session, int64_t rule);
+/* Holds the next request back. */
+void session_delay(struct session *session, int64_t delay_ms);
 /* The output, with room to add to. */
 struct output *session_open_output(struct session *session);
 

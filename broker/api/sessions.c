@@ -18,7 +18,7 @@ void sessions_free(struct sessions *sessions)
 {
     assert(sessions->all == NULL);
     buffer_free(&sessions->spare_input);
-    buffer_free(&sessions->spare_output);
+    output_free(sessions->spare_output);
     free(sessions->spare_pending);
     free(sessions);
 }
@@ -104,9 +104,10 @@ void session_count_buffers(struct session *session)
 {
     struct sessions *sessions = session->sessions;
     size_t limit = (size_t)sessions->broker->env.settings->connections_max_buffered_bytes;
+    size_t output_bytes = session->output != NULL ? session->output->bytes.size : 0;
     size_t size = session->phase == SESSION_DROPPED
                       ? 0
-                      : session->input.size + session->output.bytes.size + session->pending_size;
+                      : session->input.size + output_bytes + session->pending_size;
 
     sessions->buffered_size += size - session->counted_size;
     session->counted_size = size;

@@ -15,6 +15,7 @@ enum reply {
 
 struct exchange {
     int16_t version;
+    bool yields;            /* See hurry(). */
     struct bytes client_id; /* Lives as long as the request: see API_KEEPS_REQUEST. */
     struct peer *peer;
     struct arena *arena; /* Ends with the reply. */
@@ -25,7 +26,6 @@ struct exchange {
      * it, an exchange stays parked after its connection has gone, as in Kafka. */
     void (*hurry)(struct exchange *exchange);
     void *holder;
-    bool yields;
 
     void (*finish)(struct exchange *exchange);
 };

@@ -39,7 +39,7 @@ struct group {
     const struct group_ops *ops;
     void *body; /* The type's own state. */
     struct member *members;
-    struct member *static_members;
+    struct instance *instances;
     struct topic_offsets *offsets;
     struct history *history; /* NULL until it has had a member. */
     UT_hash_handle by_id;

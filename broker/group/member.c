@@ -16,6 +16,12 @@ struct handover {
     UT_hash_handle by_id;
 };
 
+/* Apart from the member, since most have none. */
+struct instance {
+    struct member *member;
+    UT_hash_handle by_id;
+};
+
 static struct clock *clock_of(const struct member *member)
 {
     return member->group->groups->env->clock;
@@ -30,9 +36,9 @@ struct member *group_find_member(const struct group *group, struct bytes id)
 
 struct member *group_find_static_member(const struct group *group, struct bytes instance_id)
 {
-    struct member *member;
-    MAP_FIND(by_instance, group->static_members, instance_id, member);
-    return member;
+    struct instance *instance;
+    MAP_FIND(by_id, group->instances, instance_id, instance);
+    return instance != NULL ? instance->member : NULL;
 }
 
 static struct bytes put_text(char **next, struct bytes text)
@@ -68,15 +74,20 @@ void identity_free(struct member_identity *identity)
 static void enlist(struct member *member)
 {
     MAP_ADD(by_id, member->group->members, member->identity.id, member);
-    if (member_is_static(member))
-        MAP_ADD(by_instance, member->group->static_members, member->identity.instance_id, member);
+    if (member_is_static(member)) {
+        member->instance = xcalloc(1, sizeof *member->instance);
+        member->instance->member = member;
+        MAP_ADD(by_id, member->group->instances, member->identity.instance_id, member->instance);
+    }
 }
 
 static void delist(struct member *member)
 {
     HASH_DELETE(by_id, member->group->members, member);
-    if (member_is_static(member))
-        HASH_DELETE(by_instance, member->group->static_members, member);
+    if (member->instance != NULL)
+        HASH_DELETE(by_id, member->group->instances, member->instance);
+    free(member->instance);
+    member->instance = NULL;
 }
 
 static void end_handover(struct groups *groups, struct handover *handover)
@@ -110,7 +121,7 @@ static void leave_handover(struct member *member)
     handover->lane = lane_detach(member);
     handover->heard_ms = member->heard_ms;
     peer_hold(&handover->peer, member->peer);
-    MAP_ADD(by_id, groups->handovers, handover->lane->identity.id, handover);
+    MAP_ADD(by_id, groups->handovers, handover->lane->identity->id, handover);
     groups->handover_timer.fire = on_handovers_due;
     timer_start(groups->env->clock, &groups->handover_timer, REAL_TIME, 0);
 }

@@ -23,8 +23,9 @@ struct member {
     struct timer session; /* Calls expire_member(). */
     struct peer *peer;    /* NULL after a restart, until it is heard from. */
     int64_t heard_ms;
-    struct member_lane *lane; /* Its history. */
-    UT_hash_handle by_id, by_instance;
+    struct member_lane *lane;  /* Its history. */
+    struct instance *instance; /* NULL unless it is static. */
+    UT_hash_handle by_id;
 };
 
 /* Oldest first. The body may remove `each`, and no other member. */

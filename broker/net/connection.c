@@ -80,9 +80,10 @@ static ssize_t send_some(struct connection *connection, const struct output *out
 /* Returns false if the connection is broken. */
 static bool send_output(struct connection *connection)
 {
-    const struct output *output = session_output(connection->session);
+    const struct output *output;
 
-    while (output_size(output) > 0 && !session_is_over(connection->session)) {
+    while (output_size(output = session_output(connection->session)) > 0 &&
+           !session_is_over(connection->session)) {
         size_t wanted;
         ssize_t sent = connection->tls != NULL ? send_record(connection->tls, output, &wanted)
                                                : send_some(connection, output, &wanted);

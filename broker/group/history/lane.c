@@ -30,8 +30,8 @@ static void add_period(struct member_lane *lane, enum activity activity, int64_t
     }
     if (lane->period_count == MOST_PERIODS)
         memmove(lane->periods, lane->periods + 1, --lane->period_count * sizeof *lane->periods);
-    else if (lane->period_count % 8 == 0)
-        lane->periods = xrealloc(lane->periods, (lane->period_count + 8) * sizeof *lane->periods);
+    else
+        lane->periods = xrealloc(lane->periods, (lane->period_count + 1U) * sizeof *lane->periods);
     lane->periods[lane->period_count++] = (struct period){from_ms, activity};
 }
 
@@ -55,6 +55,14 @@ struct member_lane *lane_of(struct member *member)
     return member->lane;
 }
 
+static void forget_identity(struct member_lane *lane)
+{
+    if (lane->identity != NULL)
+        identity_free(lane->identity);
+    free(lane->identity);
+    lane->identity = NULL;
+}
+
 void lane_refer(struct member_lane **reference, struct member_lane *lane)
 {
     struct member_lane *old = *reference;
@@ -63,7 +71,7 @@ void lane_refer(struct member_lane **reference, struct member_lane *lane)
         lane->references++;
     *reference = lane;
     if (old != NULL && --old->references == 0) {
-        identity_free(&old->identity);
+        forget_identity(old);
         free(old->periods);
         free(old);
     }
@@ -73,7 +81,8 @@ struct member_lane *lane_detach(struct member *member)
 {
     struct member_lane *lane = member->lane;
 
-    lane->identity = identity_dup(&member->identity);
+    lane->identity = xmalloc(sizeof *lane->identity);
+    *lane->identity = identity_dup(&member->identity);
     lane->member = NULL;
     member->lane = NULL;
     return lane;
@@ -81,7 +90,7 @@ struct member_lane *lane_detach(struct member *member)
 
 void lane_attach(struct member_lane *lane, struct member *member)
 {
-    identity_free(&lane->identity);
+    forget_identity(lane);
     lane->member = member;
     member->lane = lane;
 }

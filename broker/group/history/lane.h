@@ -31,8 +31,8 @@ struct member_lane {
     bool holds_unknown;
     uint8_t period_count;
     struct history *history;
-    struct member *member;           /* NULL once it has gone; */
-    struct member_identity identity; /* this is set from then on. */
+    struct member *member;            /* NULL once it has gone; */
+    struct member_identity *identity; /* this is set from then on. */
     int64_t left_ms;
     struct period *periods; /* The latest ones, oldest first. */
 
@@ -56,7 +56,7 @@ void lane_refer(struct member_lane **reference, struct member_lane *lane);
 
 static inline const struct member_identity *lane_identity(const struct member_lane *lane)
 {
-    return lane->member != NULL ? &lane->member->identity : &lane->identity;
+    return lane->member != NULL ? &lane->member->identity : lane->identity;
 }
 
 /* The member's reference passes to the caller, who gives it to one of the next two. */

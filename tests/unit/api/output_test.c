@@ -55,22 +55,22 @@ static void send_part(struct output *output, size_t size, struct buffer *wire)
 START_TEST(extents_give_the_same_bytes_as_copies_at_any_step)
 {
     for (size_t step = 1; step < 300; step++) {
-        struct output plain = {0};
-        struct output spliced = {0};
+        struct output *plain = output_new();
+        struct output *spliced = output_new();
         struct buffer wire = {0};
         for (int reply = 0; reply < 4; reply++) {
-            struct output held = {0};
-            add_reply(&plain, false);
-            add_reply(&held, true);
-            output_move(&spliced, &held);
-            send_part(&spliced, step, &wire);
+            struct output *held = output_new();
+            add_reply(plain, false);
+            add_reply(held, true);
+            output_move(spliced, held);
+            send_part(spliced, step, &wire);
         }
-        while (output_size(&spliced) > 0)
-            send_part(&spliced, step, &wire);
-        ck_assert(bytes_equal(buffer_bytes(&wire), buffer_bytes(&plain.bytes)));
+        while (output_size(spliced) > 0)
+            send_part(spliced, step, &wire);
+        ck_assert(bytes_equal(buffer_bytes(&wire), buffer_bytes(&plain->bytes)));
         ck_assert_int_eq(extents_held, 0);
-        output_free(&plain);
-        output_free(&spliced);
+        output_free(plain);
+        output_free(spliced);
         buffer_free(&wire);
     }
 }
@@ -78,12 +78,12 @@ END_TEST
 
 START_TEST(unsent_extents_are_released)
 {
-    struct output output = {0};
+    struct output *output = output_new();
 
-    add_reply(&output, true);
-    output_consume(&output, 100);
+    add_reply(output, true);
+    output_consume(output, 100);
     ck_assert_int_gt(extents_held, 0);
-    output_free(&output);
+    output_free(output);
     ck_assert_int_eq(extents_held, 0);
 }
 END_TEST
