@@ -25,8 +25,7 @@ ARCHIVES = $(shell pkg-config --libs-only-l libuv-static 2>/dev/null | cut -d' '
                    || echo -luv) \
            -ljansson -levent_extra -levent_pthreads -levent_core -lpcre2-8 -lssl -lcrypto \
            -lz -lsnappy -llz4 -lzstd -lstdc++
-LIBRARIES = -Wl,-Bstatic $(ARCHIVES) -Wl,$(LIBC_LINKAGE) -static-libgcc -pthread \
-            -Wl,--as-needed -lm
+LIBRARIES = -Wl,-Bstatic $(ARCHIVES) -Wl,$(LIBC_LINKAGE) -static-libgcc -pthread
 LIBC_LINKAGE := -Bdynamic
 
 find = $(sort $(shell find $(1) -name '$(2)' -not -path '*/node_modules/*' 2>/dev/null))

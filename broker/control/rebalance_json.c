@@ -1,5 +1,4 @@
 /* A group's rebalances, as data and as an explanation. */
-#include <math.h>
 
 #include "broker/control/group_json.h"
 #include "broker/group/history/present.h"
@@ -107,7 +106,9 @@ static json_t *span_to_json(int64_t from_ms, int64_t to_ms)
 
 static json_t *seconds_to_json(double seconds)
 {
-    return json_real(round(seconds * 1000) / 1000);
+    /* Not round(), which would make every start load libm. */
+    int64_t ms = ((int64_t)(seconds * 2000) + 1) / 2;
+    return json_real((double)ms / 1000);
 }
 
 static json_t *trigger_to_json(const struct kept_trigger *trigger)
