@@ -3,6 +3,8 @@
 import socket
 import struct
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 from kafka.record.default_records import DefaultRecordBatchBuilder
 
@@ -25,6 +27,14 @@ def batch_of(*values: bytes) -> bytes:
     for offset, value in enumerate(values):
         builder.append(offset, None, None, value, [])
     return bytes(builder.build())
+
+
+def directory_size(path: Path) -> int:
+    size = 0
+    for file in path.rglob("*"):
+        with suppress(FileNotFoundError):
+            size += file.stat().st_size
+    return size
 
 
 class BulkClient:

@@ -2,7 +2,7 @@
 QUICK_TESTS += test-system-quick
 FULL_TESTS += test-system-full
 
-.PHONY: test-system-quick test-system-full
+.PHONY: test-system-quick test-system-full soak
 
 test-system-quick: $(MUSTER) python-environment
 	@$(PYTEST) -n 3 -m 'not full' tests/system
@@ -10,3 +10,6 @@ test-system-quick: $(MUSTER) python-environment
 test-system-full: $(MUSTER) python-environment
 	@conf/install-packages git iproute2 man-db prometheus chromium chromium-driver
 	@$(PYTEST) -n 2 -m full tests/system
+
+soak: $(MUSTER) python-environment
+	@MUSTER_SOAK_SECONDS=1200 $(PYTEST) -s tests/system/test_soak.py

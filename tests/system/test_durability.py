@@ -12,19 +12,11 @@ from pathlib import Path
 import pytest
 
 from harness import run, wait_until
-from harness.bulk import BulkClient, batch_of
+from harness.bulk import BulkClient, batch_of, directory_size
 from harness.topics import read_topic
 
 STORED_MEGABYTES = int(os.environ.get("MUSTER_STORED_MEGABYTES", "200"))
 PARTITIONS = range(50)
-
-
-def directory_size(path):
-    size = 0
-    for file in path.rglob("*"):
-        with suppress(FileNotFoundError):
-            size += file.stat().st_size
-    return size
 
 
 def timed_start(broker):
