@@ -69,6 +69,12 @@ def kafka_tool(main_class: str, *arguments: object, log_level: str = "warn") -> 
     return [*_jvm(jars(ROOT / "tests/kafka/pom.xml"), log_level), main_class, *arguments]
 
 
+def connect_worker(settings: Path) -> list[object]:
+    """Runs Kafka Connect in distributed mode."""
+    main_class = "org.apache.kafka.connect.cli.ConnectDistributed"
+    return [*_jvm(jars(CLIENTS / "connect/pom.xml"), "warn"), main_class, settings]
+
+
 def java(name: str, *arguments: object, log_level: str = "warn") -> list[object]:
     """Runs tests/clients/java/NAME.java, a program in one file."""
     return [*_jvm(java_classes(CLIENTS / f"java/{name}.java"), log_level), name, *arguments]
