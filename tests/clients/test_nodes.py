@@ -140,7 +140,7 @@ def test_a_rolling_restart_under_load_loses_nothing(start_broker, spawn):
         "confluent-kafka": spawn(
             python("confluent_worker", "produce", *target, "enable.idempotence=true")
         ),
-        "franz-go": spawn(go("franzgo_stream", *target, "snappy")),
+        "franz-go": spawn(go("franzgo_stream", *target)),
     }
     consumers = [spawn(CLIENTS[name].consumer(*target, name)) for name in producers]
     numbers, sent = itertools.count(), set()

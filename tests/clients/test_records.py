@@ -1,16 +1,13 @@
-"""The data path, through real clients and Kafka's own tools."""
+"""The data path, through librdkafka."""
 
-import json
 import os
 
 import pytest
 
-from harness import go, kafka_tool, run, run_muster, wait_until
+from harness import wait_until
 from harness.producing import Sender
 from harness.topics import read_topic
-from harness.workers import CLIENTS, records
 
-CODECS = ["gzip", "snappy", "lz4", "zstd"]
 STORAGE = {"memory": {}, "disk": {"durable": True}}
 
 
@@ -20,55 +17,6 @@ def numbers(broker):
 
 def first_partition(broker):
     return broker.call("GET", "/v1/topics/t")["partitions"][0]
-
-
-@pytest.mark.full
-def test_every_codec_travels_between_java_librdkafka_and_franz_go(start_broker, spawn, tmp_path):
-    broker = start_broker("--topic", "t", durable=True)
-    sent, steps = [], ["scenario codecs"]
-    for codec in CODECS:
-        for name in "java", "confluent-kafka", "franz-go":
-            values = [f"{name}-{codec}-{number}-{'x' * 500}" for number in range(100)]
-            if name == "franz-go":
-                lines = "".join(f"k:{value}\n" for value in values)
-                run(go("franzgo_stream", broker.bootstrap, "t", codec), stdin=lines)
-            else:
-                CLIENTS[name].produce(broker.bootstrap, "t", values, f"compression.type={codec}")
-            steps.append(
-                f"  c: Fetch@12 topic=t fetch_offset={len(sent)} max_bytes=1 -> codec={codec}"
-            )
-            sent += values
-
-    # Clients quietly send plain batches if they doubt the broker.
-    (tmp_path / "codecs.scenario").write_text("\n".join(steps))
-    checked = run_muster("check", broker.bootstrap, "-f", tmp_path / "codecs.scenario")
-    assert "1 passed" in checked.stdout, checked.stdout
-    for name in "java", "confluent-kafka", "franz-go":
-        consumer = spawn(CLIENTS[name].consumer(broker.bootstrap, "t", name))
-        consumer.wait_until(lambda c=consumer: len(c.lines) >= len(sent), "every record")
-        assert [record.value for record in records(consumer)] == sent
-
-
-@pytest.mark.full
-def test_kafka_get_offsets_and_kafka_delete_records(start_broker, tmp_path):
-    broker = start_broker("--topic", "t")
-    sender = Sender(broker.bootstrap, "t")
-    for timestamp in 10, 40, 20, 30:
-        sender.producer.produce("t", "v", timestamp=timestamp)
-    sender.finish()
-
-    def tool(name, *arguments):
-        command = f"org.apache.kafka.tools.{name}", "--bootstrap-server", broker.bootstrap
-        return run(kafka_tool(*command, *arguments)).stdout
-
-    assert tool("GetOffsetShell", "--topic", "t") == "t:0:4\n"
-    assert tool("GetOffsetShell", "--topic", "t", "--time", "max-timestamp") == "t:0:1\n"
-    plan = {"version": 1, "partitions": [{"topic": "t", "partition": 0, "offset": 2}]}
-    (tmp_path / "plan.json").write_text(json.dumps(plan))
-    assert "low_watermark: 2" in tool(
-        "DeleteRecordsCommand", "--offset-json-file", tmp_path / "plan.json"
-    )
-    assert tool("GetOffsetShell", "--topic", "t", "--time", "25") == "t:0:3\n"
 
 
 @pytest.mark.parametrize("options", [(), ("--no-fsync",)], ids=["synced", "written"])

@@ -5,12 +5,12 @@ import json
 import pytest
 
 from harness import kafka_tool, run
-from harness.bulk import BulkClient, batch_of
+from harness.producing import Sender
 
 pytestmark = pytest.mark.full
 
 TOPICS = "org.apache.kafka.tools.TopicCommand"
-CONFIGS = "kafka.admin.ConfigCommand"
+CONFIGS = "org.apache.kafka.tools.ConfigCommand"
 OFFSETS = "org.apache.kafka.tools.GetOffsetShell"
 DELETE_RECORDS = "org.apache.kafka.tools.DeleteRecordsCommand"
 LOG_DIRS = "org.apache.kafka.tools.LogDirsCommand"
@@ -56,13 +56,17 @@ def test_kafka_configs(start_broker, entity, setting):
 
 def test_offsets_deleted_records_and_sizes(start_broker, tmp_path):
     broker = start_broker("--topic", "t:2", durable=True)
-    batch = batch_of(*[b"v"] * 5)
-    with BulkClient(broker.port, "t") as client:
-        client.produce([0], batch)
-    assert use(broker, OFFSETS, "--topic t").split() == ["t:0:5", "t:1:0"]
-    assert f'"partition":"t-0","size":{len(batch)}' in use(broker, LOG_DIRS, "--describe")
+    sender = Sender(broker.bootstrap, "t")
+    for timestamp in 10, 40, 20, 30:
+        sender.producer.produce("t", "v", partition=0, timestamp=timestamp)
+    sender.finish()
+    assert use(broker, OFFSETS, "--topic t").split() == ["t:0:4", "t:1:0"]
+    assert use(broker, OFFSETS, "--topic t --time max-timestamp").split() == ["t:0:1"]
+    size = broker.call("GET", "/v1/topics/t")["partitions"][0]["bytes"]
+    assert f'"partition":"t-0","size":{size},' in use(broker, LOG_DIRS, "--describe")
 
-    order = {"version": 1, "partitions": [{"topic": "t", "partition": 0, "offset": 3}]}
+    order = {"version": 1, "partitions": [{"topic": "t", "partition": 0, "offset": 2}]}
     (file := tmp_path / "offsets.json").write_text(json.dumps(order))
-    assert "low_watermark: 3" in use(broker, DELETE_RECORDS, f"--offset-json-file {file}")
-    assert use(broker, OFFSETS, "--topic t --time earliest").split() == ["t:0:3", "t:1:0"]
+    assert "low_watermark: 2" in use(broker, DELETE_RECORDS, f"--offset-json-file {file}")
+    assert use(broker, OFFSETS, "--topic t --time earliest").split() == ["t:0:2", "t:1:0"]
+    assert use(broker, OFFSETS, "--topic t --time 25").split() == ["t:0:3"]

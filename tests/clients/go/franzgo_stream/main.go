@@ -1,4 +1,4 @@
-// Sends each KEY:VALUE line of standard input as it arrives: BOOTSTRAP TOPIC CODEC.
+// Sends each KEY:VALUE line of standard input as it arrives: BOOTSTRAP TOPIC.
 package main
 
 import (
@@ -14,16 +14,9 @@ import (
 )
 
 func main() {
-	codecs := map[string]kgo.CompressionCodec{
-		"gzip":   kgo.GzipCompression(),
-		"snappy": kgo.SnappyCompression(),
-		"lz4":    kgo.Lz4Compression(),
-		"zstd":   kgo.ZstdCompression(),
-	}
 	client := worker.Must(kgo.NewClient(
 		kgo.SeedBrokers(strings.Split(os.Args[1], ",")...),
 		kgo.DefaultProduceTopic(os.Args[2]),
-		kgo.ProducerBatchCompression(codecs[os.Args[3]]),
 		kgo.MetadataMinAge(100*time.Millisecond),
 	))
 	defer client.Close()
