@@ -54,24 +54,29 @@ json_t *identity_to_json(const struct member_identity *identity)
                      bytes_to_json(identity->client_id));
 }
 
-static json_t *assigned_count_to_json(const struct group *group)
+json_t *seconds_to_json(double seconds)
 {
-    int64_t count = history_assigned_count(group);
-    return count >= 0 ? json_integer(count) : json_null();
+    /* Not round(), which would make every start load libm. */
+    int64_t ms = ((int64_t)(seconds * 2000) + 1) / 2;
+    return json_real((double)ms / 1000);
 }
 
 json_t *group_to_summary_json(const struct group *group)
 {
     const struct group_summary summary = group_summarize(group);
     const struct rebalance_totals totals = history_totals(group);
+    int64_t assigned_count = history_assigned_count(group);
+    bool is_known = assigned_count >= 0;
 
-    return json_pack("{so ss ss so so si si so sI sI}", "group", bytes_to_json(group->id), "type",
-                     group->ops->type, "state", summary.state, "protocol_type",
+    return json_pack("{so ss ss so so si si so sI sI so}", "group", bytes_to_json(group->id),
+                     "type", group->ops->type, "state", summary.state, "protocol_type",
                      bytes_to_json(summary.protocol_type), "protocol",
                      bytes_to_json(summary.protocol), "generation", summary.generation, "members",
                      group_member_count(group), "assigned_partitions",
-                     assigned_count_to_json(group), "lag", (json_int_t)group_lag(group),
-                     "rebalances", (json_int_t)totals.finished + totals.interrupted);
+                     is_known ? json_integer(assigned_count) : json_null(), "lag",
+                     (json_int_t)group_lag(group), "rebalances",
+                     (json_int_t)rebalances_begun(&totals), "member_seconds_lost",
+                     is_known ? seconds_to_json(totals.member_seconds_lost) : json_null());
 }
 
 static json_t *assignment_to_json(const struct member_lane *lane)

@@ -15,6 +15,8 @@ json_t *explanation_to_json(const struct group *group);
 
 /* Frees `text`, which may hold any bytes. */
 json_t *sentence_to_json(struct buffer *text);
+/* To the millisecond. */
+json_t *seconds_to_json(double seconds);
 /* Adds to an object of the form {"topic": [0, 1]}. */
 void add_partition_to_json(json_t *topics, struct bytes topic, int32_t index);
 /* An object with member_id, instance_id and client. */

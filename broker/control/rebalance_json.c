@@ -1,5 +1,4 @@
 /* A group's rebalances, as data and as an explanation. */
-
 #include "broker/control/group_json.h"
 #include "broker/group/history/present.h"
 #include "protocol/codec/json.h"
@@ -102,13 +101,6 @@ static void add_holders(json_t *json, struct holders *holders, const struct reba
 static json_t *span_to_json(int64_t from_ms, int64_t to_ms)
 {
     return from_ms != 0 && to_ms != 0 ? json_integer(to_ms - from_ms) : json_null();
-}
-
-static json_t *seconds_to_json(double seconds)
-{
-    /* Not round(), which would make every start load libm. */
-    int64_t ms = ((int64_t)(seconds * 2000) + 1) / 2;
-    return json_real((double)ms / 1000);
 }
 
 static json_t *trigger_to_json(const struct kept_trigger *trigger)

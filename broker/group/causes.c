@@ -21,3 +21,12 @@ const char *rebalance_cause_name(enum rebalance_cause cause)
     };
     return names[cause];
 }
+
+int64_t rebalances_begun(const struct rebalance_totals *totals)
+{
+    int64_t count = 0;
+
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        count += totals->by_cause[cause];
+    return count;
+}

@@ -35,3 +35,5 @@ struct rebalance_totals {
     double member_seconds_lost;
     int64_t latest_ms; /* When one last began or ended, in state time; 0 if none has. */
 };
+
+int64_t rebalances_begun(const struct rebalance_totals *totals);

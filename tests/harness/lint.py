@@ -1,18 +1,32 @@
-"""Lints the Java, Go and JavaScript in tests/clients. With --format [FILE...], formats it."""
+"""Lints the Java, Go and JavaScript in tests/clients, and the page.
+
+With --format [FILE...], formats them.
+"""
 
 import sys
 from pathlib import Path
 
 from harness.processes import run
-from harness.toolchains import BUILD_SECONDS, CLIENTS, java_classes, node_modules
+from harness.toolchains import BUILD_SECONDS, CLIENTS, ROOT, java_classes, node_modules
+
+PAGE = ROOT / "broker/control/page"
 
 
-def having(suffix: str, files: list[Path]) -> list[Path]:
-    return [file for file in files if file.suffix == suffix]
+def having(suffixes: str, files: list[Path]) -> list[Path]:
+    return [file for file in files if file.suffix in suffixes.split()]
 
 
 def biome(*arguments: object) -> None:
-    run([node_modules() / ".bin/biome", "check", "--error-on-warnings", *arguments], cwd=CLIENTS)
+    run(
+        [
+            node_modules() / ".bin/biome",
+            "check",
+            "--error-on-warnings",
+            f"--config-path={CLIENTS}",
+            *arguments,
+        ],
+        cwd=ROOT,
+    )
 
 
 def format_files(files: list[Path]) -> None:
@@ -20,7 +34,7 @@ def format_files(files: list[Path]) -> None:
         run(["clang-format", "-i", *sources])
     if sources := having(".go", files):
         run(["gofmt", "-w", *sources])
-    if sources := having(".js", files):
+    if sources := having(".js .css", files):
         biome("--write", *sources)
 
 
@@ -30,11 +44,14 @@ def lint(files: list[Path]) -> None:
     differences = run(["gofmt", "-d", *having(".go", files)]).stdout
     assert not differences, differences
     run(["go", "vet", "./..."], cwd=CLIENTS / "go", timeout=BUILD_SECONDS)
-    biome(*having(".js", files))
+    biome(*having(".js .css", files))
 
 
 if __name__ == "__main__":
-    chosen = [Path(name).resolve() for name in sys.argv[2:]] or sorted(CLIENTS.rglob("*"))
+    chosen = [Path(name).resolve() for name in sys.argv[2:]] or [
+        *CLIENTS.rglob("*"),
+        *PAGE.iterdir(),
+    ]
     try:
         (format_files if sys.argv[1:2] == ["--format"] else lint)(chosen)
     except AssertionError as failure:

@@ -49,10 +49,16 @@ class Connection(socket.socket):
             data += more
         return data
 
-    def ask(self, key: int, version: int, body: bytes = b"") -> Reply:
+    def request(self, key: int, version: int, body: bytes = b"") -> None:
         frame = struct.pack(">hhi", key, version, 1) + text(self.client) + body
         self.sendall(struct.pack(">i", len(frame)) + frame)
+
+    def reply(self) -> Reply:
         return Reply(self._read(Reply(self._read(4)).take("i"))[4:])
+
+    def ask(self, key: int, version: int, body: bytes = b"") -> Reply:
+        self.request(key, version, body)
+        return self.reply()
 
     def highest_versions(self) -> dict[int, int]:
         reply = self.ask(API_VERSIONS, 0)

@@ -8,7 +8,7 @@ test-system-quick: $(MUSTER) python-environment
 	@$(PYTEST) -n 3 -m 'not full' tests/system
 
 test-system-full: $(MUSTER) python-environment
-	@conf/install-packages git iproute2 man-db prometheus chromium chromium-driver
+	@conf/install-packages git iproute2 man-db prometheus chromium
 	@$(PYTEST) -n 2 -m full tests/system
 
 soak: $(MUSTER) python-environment
