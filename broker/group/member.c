@@ -1,6 +1,7 @@
 #include "broker/group/member.h"
 
 #include "broker/cluster/coordinators.h"
+#include "broker/group/history/history.h"
 #include "broker/group/history/lane.h"
 
 enum {
@@ -201,8 +202,10 @@ void member_remove(struct member *member)
 void member_heard(struct member *member, struct peer *peer)
 {
     member->heard_ms = clock_of(member)->now_ms;
-    if (member->peer != peer)
-        peer_hold(&member->peer, peer);
+    if (member->peer == peer)
+        return;
+    peer_hold(&member->peer, peer);
+    history_member_connected(member);
 }
 
 void member_renew_session(struct member *member)

@@ -169,7 +169,7 @@ void consumers_note_join(struct classic_member *member)
     struct arena arena = arena_over(space, sizeof space);
     struct partition_array kept = {0};
 
-    if (history_held_count(&member->member) == 0)
+    if (history_held_count(&member->member) == 0 && !member->must_revoke)
         return;
     const struct consumer_protocol_subscription *subscription =
         is_eager(classic) ? NULL : read_subscription(protocols_metadata(member), 1, &arena);

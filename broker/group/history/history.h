@@ -34,6 +34,8 @@ void history_member_keeps(struct member *member, struct partition *const *partit
 void history_member_holds_unknown(struct member *member);
 /* Whether it sits in a request until a rebalance moves on. */
 void history_member_waits(struct member *member, bool waits);
+/* Its peer has changed. */
+void history_member_connected(const struct member *member);
 /* Call it for each heartbeat, before member_heard(). */
 void history_member_heartbeat(struct member *member);
 /* A static member's process has gone, or is found to have gone: its partitions stand still until

@@ -121,10 +121,16 @@ static void take(struct member_lane *lane, struct held_partition partition)
     holding->stamp = history->stamp;
 }
 
-static bool is_held_by(const struct member_lane *lane, const struct partition *partition)
+/* A member that missed its assignment never gave up what that took away. */
+static bool keep(struct member_lane *lane, const struct partition *partition)
 {
-    const struct holding *holding =
+    struct holding *holding =
         holdings_find(lane->history, partition->topic->name, partition->index);
+
+    if (holding != NULL && holding->stopped_by == lane) {
+        lane_refer(&holding->stopped_by, NULL);
+        holding->holder = lane;
+    }
     return holding != NULL && holding->holder == lane;
 }
 
@@ -140,7 +146,7 @@ static bool replace_list(struct member_lane *lane, struct partition *const *part
     lane->given_ms = history->env->clock->now_ms;
     history->stamp++;
     for (size_t i = 0; i < count; i++) {
-        if (!may_gain && !is_held_by(lane, partitions[i]))
+        if (!may_gain && !keep(lane, partitions[i]))
             continue;
         held[held_count] = require_partition(history, partitions[i]);
         take(lane, held[held_count++]);

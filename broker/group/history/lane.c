@@ -49,6 +49,7 @@ struct member_lane *lane_of(struct member *member)
         struct member_lane *lane = xcalloc(1, sizeof *lane);
         lane->history = history_of(member->group);
         lane->member = member;
+        lane->joined_ms = lane->history->env->clock->real_ms;
         lane_refer(&member->lane, lane);
         lane_refresh(lane);
     }
@@ -72,6 +73,7 @@ void lane_refer(struct member_lane **reference, struct member_lane *lane)
     *reference = lane;
     if (old != NULL && --old->references == 0) {
         forget_identity(old);
+        peer_hold(&old->possibly_late, NULL);
         free(old->periods);
         free(old);
     }
@@ -224,7 +226,28 @@ void history_member_left(struct member *member, enum rebalance_cause cause)
         skip_report_add(member->group->groups->skip, rebalance_cause_name(cause), member->group->id,
                         member->identity.id);
     report_departure(member, cause);
+    if (cause == CAUSE_LEAVE &&
+        lane->history->env->clock->real_ms - lane->joined_ms >= member->rebalance_timeout_ms)
+        peer_hold(&lane->possibly_late, member->peer);
     lane_retire(lane_detach(member), stopped_ms);
+}
+
+/* A client that is not polled leaves, mostly giving no reason, and comes back at the next poll. */
+void history_member_connected(const struct member *member)
+{
+    const struct history *history = member->group->history;
+    struct member_lane *lane;
+
+    DL_FOREACH (history != NULL && member->peer != NULL ? history->departed : NULL, lane) {
+        if (lane->possibly_late != member->peer)
+            continue;
+        peer_hold(&lane->possibly_late, NULL);
+        findings_report(history->env->findings, FINDING_POLL_INTERVAL_EXCEEDED, member->group->id,
+                        member->identity.client_id,
+                        "Member %.*s left, and joined again on the same connection %" PRId64
+                        " ms later, as a client does when it is polled late.",
+                        BYTES_ARGS(lane->identity->id), now_of(lane) - lane->left_ms);
+    }
 }
 
 void history_instance_fenced(struct group *group, struct bytes instance_id, struct bytes client_id)

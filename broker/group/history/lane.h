@@ -34,7 +34,9 @@ struct member_lane {
     struct member *member;            /* NULL once it has gone; */
     struct member_identity *identity; /* this is set from then on. */
     int64_t left_ms;
-    struct period *periods; /* The latest ones, oldest first. */
+    int64_t joined_ms;          /* Real time. */
+    struct peer *possibly_late; /* Its connection, if it may have left for not being polled. */
+    struct period *periods;     /* The latest ones, oldest first. */
 
     /* What it was last given, by topic. Another lane may have taken some since. */
     struct held_partition *held;

@@ -83,32 +83,61 @@ static void report_poll_timeout(const struct history *history, const struct trig
     struct bytes reason = trigger->client_reason;
     const struct bytes sign = BYTES("poll timeout");
 
-    if (trigger->cause == CAUSE_LEAVE && trigger->who != NULL && reason.size > 0 &&
-        memmem(reason.data, reason.size, sign.data, sign.size) != NULL)
+    if (trigger->cause != CAUSE_LEAVE || trigger->who == NULL || reason.size == 0)
+        return;
+    if (history->departed != NULL) /* With a reason, there is no need to guess. */
+        peer_hold(&history->departed->prev->possibly_late, NULL);
+    if (memmem(reason.data, reason.size, sign.data, sign.size) != NULL)
         findings_report(history->env->findings, FINDING_POLL_INTERVAL_EXCEEDED, history->group->id,
                         trigger->who->client_id, "Member %.*s left, saying: %.*s",
                         BYTES_ARGS(trigger->who->id), BYTES_ARGS(reason));
 }
 
+static void log_trigger(const struct history *history, const char *event, int32_t generation,
+                        const struct kept_trigger *trigger)
+{
+    int32_t member_count = group_member_count(history->group);
+    struct buffer text = {0};
+
+    describe_trigger(&text, trigger);
+    log_info(history->env->logger, "group %.*s: %s generation %d with %d %s: %.*s",
+             BYTES_ARGS(history->group->id), event, generation, member_count,
+             member_count == 1 ? "member" : "members", BYTES_ARGS(buffer_bytes(&text)));
+    buffer_free(&text);
+}
+
+/* Members come and go by the thousand, and their own logs say so. */
+static bool is_routine(enum rebalance_cause cause)
+{
+    return cause != CAUSE_SESSION_EXPIRY && cause != CAUSE_REBALANCE_TIMEOUT &&
+           cause != CAUSE_SYNC_TIMEOUT && cause != CAUSE_FORCED;
+}
+
 static void keep_trigger(struct history *history, struct rebalance *rebalance,
                          const struct trigger *trigger)
 {
+    const struct member_identity who =
+        trigger->who != NULL ? *trigger->who : (struct member_identity){0};
+    struct kept_trigger kept = {trigger->cause,
+                                who.id,
+                                who.client_id,
+                                trigger->client_reason,
+                                bytes_of(trigger->detail),
+                                history->noticed_after_ms};
     int32_t at = rebalance->trigger_count++;
-    int64_t silent_ms = history->noticed_after_ms;
 
     history->noticed_after_ms = 0;
     report_poll_timeout(history, trigger);
+    if (at > 0 && !is_routine(trigger->cause))
+        log_trigger(history, "rebalance goes on to", rebalance->generation, &kept);
     if (at >= MOST_TRIGGERS)
         return;
+    kept.member_id = keep_text(kept.member_id);
+    kept.client_id = keep_text(kept.client_id);
+    kept.client_reason = keep_text(kept.client_reason);
+    kept.detail = keep_text(kept.detail);
     rebalance->triggers = xrealloc(rebalance->triggers, (at + 1) * sizeof *rebalance->triggers);
-    rebalance->triggers[at] = (struct kept_trigger){
-        .cause = trigger->cause,
-        .member_id = trigger->who != NULL ? keep_text(trigger->who->id) : NULL_BYTES,
-        .client_id = trigger->who != NULL ? keep_text(trigger->who->client_id) : NULL_BYTES,
-        .client_reason = keep_text(trigger->client_reason),
-        .detail = keep_text(bytes_of(trigger->detail)),
-        .silent_ms = silent_ms,
-    };
+    rebalance->triggers[at] = kept;
 }
 
 static void forget_oldest(struct history *history)
@@ -156,18 +185,6 @@ static struct rebalance *add_rebalance(struct history *history, int32_t generati
     if (++history->rebalance_count > history->env->settings->group_history_size)
         forget_oldest(history);
     return rebalance;
-}
-
-static void log_trigger(const struct history *history, const char *event, int32_t generation,
-                        const struct rebalance *rebalance)
-{
-    struct buffer text = {0};
-
-    describe_trigger(&text, &rebalance->triggers[0]);
-    log_info(history->env->logger, "group %.*s: %s generation %d with %d %s: %.*s",
-             BYTES_ARGS(history->group->id), event, generation, rebalance->member_count,
-             rebalance->member_count == 1 ? "member" : "members", BYTES_ARGS(buffer_bytes(&text)));
-    buffer_free(&text);
 }
 
 /* A group that grows or shrinks also rebalances again and again, but gets somewhere. */
@@ -226,7 +243,7 @@ void history_begin(struct group *group, int32_t generation, const struct trigger
     rebalance = add_rebalance(history, generation + 1, trigger);
     event.by_cause[trigger->cause] = 1;
     count_event(history, event);
-    log_trigger(history, "rebalance started from", generation, rebalance);
+    log_trigger(history, "rebalance started from", generation, rebalance->triggers);
     look_for_loop(history, rebalance);
 }
 
@@ -248,7 +265,7 @@ void history_note(struct group *group, const struct trigger *trigger)
         add_rebalance(history_of(group), group_summarize(group).generation, trigger);
     note->outcome = OUTCOME_NO_REBALANCE;
     note->joined_ms = note->ended_ms = note->started_ms;
-    log_trigger(group->history, "stays in", note->generation, note);
+    log_trigger(group->history, "stays in", note->generation, note->triggers);
 }
 
 void history_member_ready(struct member *member)

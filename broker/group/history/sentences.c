@@ -43,6 +43,15 @@ static struct bytes name_of(struct bytes client_id, struct bytes member_id)
     return client_id.size > 0 ? client_id : member_id;
 }
 
+/* The Java client gives this reason for every first join. */
+static bool says_something(struct bytes reason)
+{
+    const struct bytes routine = BYTES("need to re-join with the given member-id");
+
+    return reason.size > 0 &&
+           !bytes_equal((struct bytes){reason.data, MIN(reason.size, routine.size)}, routine);
+}
+
 void describe_trigger(struct buffer *text, const struct kept_trigger *trigger)
 {
     struct bytes name = name_of(trigger->client_id, trigger->member_id);
@@ -57,7 +66,7 @@ void describe_trigger(struct buffer *text, const struct kept_trigger *trigger)
     }
     if (trigger->detail.size > 0)
         buffer_printf(text, " (%.*s)", BYTES_ARGS(trigger->detail));
-    if (trigger->client_reason.size > 0)
+    if (says_something(trigger->client_reason))
         buffer_printf(text, ", saying \"%.*s\"", BYTES_ARGS(trigger->client_reason));
 }
 
@@ -138,8 +147,8 @@ static void describe_causes(struct buffer *text, const struct rebalance_totals *
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
         if (totals->by_cause[cause] == 0)
             continue;
-        buffer_printf(text, "%s%" PRId64 " by %s", separator, totals->by_cause[cause],
-                      rebalance_cause_name(cause));
+        buffer_printf(text, "%s%s: %" PRId64, separator, rebalance_cause_name(cause),
+                      totals->by_cause[cause]);
         separator = ", ";
     }
     buffer_printf(text, ")");
@@ -147,10 +156,8 @@ static void describe_causes(struct buffer *text, const struct rebalance_totals *
 
 void describe_totals(struct buffer *text, const struct history *history)
 {
-    int64_t count = 0;
+    int64_t count = history != NULL ? rebalances_begun(&history->totals) : 0;
 
-    for (int cause = 0; history != NULL && cause < CAUSE_COUNT; cause++)
-        count += history->totals.by_cause[cause];
     if (count == 0) {
         buffer_printf(text, "It has not rebalanced since muster started.");
         return;

@@ -1,30 +1,20 @@
 /* What the history and the findings say about classic groups. */
+#include "broker/cluster/coordinators.h"
+#include "broker/cluster/nodes.h"
 #include "broker/control/finding_json.h"
 #include "broker/control/group_json.h"
 #include "broker/group/history/present.h"
 #include "tests/unit/group/fixture.h"
+#include "tests/unit/support/observed.h"
 
-/* The latest rebalance's value under `key`, as compact JSON. */
 static const char *latest(const char *key)
 {
-    json_t *list = rebalances_to_json(tested_group(world));
-    char *text = json_dumps(json_object_get(json_array_get(list, json_array_size(list) - 1), key),
-                            JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(6));
-    const char *copy = arena_copy(&world->arena, bytes_of(text)).data;
-
-    free(text);
-    json_decref(list);
-    return copy;
+    return observed_rebalance(world, key);
 }
 
-/* Their kinds, oldest first, each followed by a space. */
 static const char *findings(void)
 {
-    struct bytes kinds = BYTES("");
-
-    FOR_EACH_FINDING (finding, world->broker->env.findings)
-        kinds = arena_printf(&world->arena, "%s%s ", kinds.data, finding->type->name);
-    return kinds.data;
+    return observed_findings(world);
 }
 
 static void receive_joins_and_assign(const char *to_a, const char *to_b)
@@ -91,6 +81,120 @@ START_TEST(a_cooperative_rebalance_costs_only_what_moves)
     ck_assert_str_eq(latest("member_seconds_lost"), "0.5");
     ck_assert(group_is_settled(tested_group(world)));
     ck_assert_str_eq(findings(), "");
+}
+END_TEST
+
+START_TEST(a_cooperative_member_that_misses_its_assignment_goes_on_consuming)
+{
+    a->protocols = b->protocols = "cooperative-sticky";
+    form_pair();
+    a->owned = "01";
+    b->owned = "23";
+    send_join(a);
+    call_join(b);
+    receive_join(a);
+    send_sync(a, a, "0", b, "", NULL);
+    receive_sync(a);
+
+    a->owned = "0";
+    send_join(a);
+    world_advance_ms(world, 1000);
+    send_join(b);
+    receive_joins_and_assign("01", "");
+    call_commit(b, 3, 0);
+    ck_assert_str_eq(latest("member_seconds_lost"), "0.5"); /* Only partition 1 stood still. */
+    ck_assert_str_eq(findings(), "");
+    ck_assert(!group_is_settled(tested_group(world)));
+}
+END_TEST
+
+START_TEST(a_leave_is_told_with_its_reason)
+{
+    form_pair();
+    b->reason = "closing";
+    call_leave(b);
+    world_advance_ms(world, 1500);
+    settle_group(a, "0123", NULL);
+    ck_assert_str_eq(latest("sentence"),
+                     "\"Generation 3: b left, saying \\\"closing\\\". 1 member settled in 1.5 s. 2 "
+                     "partitions moved, and 1.50 member-seconds were lost.\"");
+}
+END_TEST
+
+START_TEST(a_member_that_misses_the_rebalance_timeout_is_named)
+{
+    form_pair();
+    send_join(a);
+    heartbeat_for(REBALANCE_MS - 1, b, NULL);
+    world_advance_ms(world, 1);
+    ck_assert_ptr_nonnull(strstr(latest("also"), "\"rebalance_timeout\",\"client\":\"b\""));
+    ck_assert_str_eq(findings(), "poll_interval_exceeded ");
+}
+END_TEST
+
+START_TEST(a_member_that_misses_the_sync_timeout_is_named)
+{
+    join_pair();
+    send_sync(a, a, "01", b, "23", NULL);
+    receive_sync(a);
+    heartbeat_for(REBALANCE_MS - 1, a, b, NULL);
+    world_advance_ms(world, 1);
+    ck_assert_str_eq(latest("cause"), "\"sync_timeout\"");
+    ck_assert_str_eq(latest("client"), "\"b\"");
+}
+END_TEST
+
+START_TEST(a_forced_rebalance_and_a_coordinator_move_are_told)
+{
+    struct cluster *cluster;
+
+    start_again_with("nodes=3", NULL);
+    cluster = world->broker->cluster;
+    int32_t node_id = cluster_find_coordinator(cluster, GROUP_COORDINATOR, BYTES("g"));
+    tester_reconnect(a, node_id);
+    settle_group(a, "0123", NULL);
+    ck_assert(tested_group(world)->ops->force_rebalance(tested_group(world)));
+    settle_group(a, "0123", NULL);
+    ck_assert_str_eq(latest("cause"), "\"forced\"");
+    ck_assert(node_stop(&cluster->nodes[node_id - 1], &(struct election){cluster, &world->arena}));
+    ck_assert_str_eq(latest("cause"), "\"coordinator_move\"");
+    ck_assert_str_eq(latest("outcome"), "\"no_rebalance\"");
+}
+END_TEST
+
+static void leave_and_return_after(int64_t ms, const char *reason)
+{
+    heartbeat_for(ms, a, NULL);
+    a->reason = reason;
+    call_leave(a);
+    a->id = BYTES("");
+    a->generation = -1;
+    settle_group(a, "0123", NULL);
+}
+
+START_TEST(a_late_poll_is_inferred_only_when_nothing_else_explains_a_return)
+{
+    settle_group(a, "0123", NULL);
+    leave_and_return_after(REBALANCE_MS - 1000, NULL);
+    leave_and_return_after(REBALANCE_MS, "unsubscribed");
+    ck_assert_str_eq(findings(), "");
+    leave_and_return_after(REBALANCE_MS, NULL);
+    ck_assert_str_eq(findings(), "poll_interval_exceeded ");
+}
+END_TEST
+
+START_TEST(weak_acknowledgements_are_found_only_with_replicas)
+{
+    world_produce(world, (struct test_batch){"k=1", .acks_one = true});
+    world_produce(world, (struct test_batch){"k=1"});
+    ck_assert_str_eq(findings(), "");
+
+    tear_down();
+    world = world_new("nodes=3", NULL);
+    world_add_topic(world, "t", 1, 3, "min.insync.replicas=1");
+    world_produce(world, (struct test_batch){"k=1", .acks_one = true});
+    world_produce(world, (struct test_batch){"k=1"});
+    ck_assert_str_eq(findings(), "acks_one min_insync_replicas_one ");
 }
 END_TEST
 
@@ -279,4 +383,10 @@ RUN_TESTS(set_up, tear_down, an_eager_rebalance_costs_each_member_its_wait,
           the_present_names_who_is_awaited_and_until_when, bad_commits_are_found,
           bad_assignments_are_found, a_leader_that_has_not_heard_of_the_topic_breaks_no_rule,
           bad_settings_are_found, an_eager_assignor_in_a_large_group_is_found,
-          advice_never_crowds_out_a_violation)
+          advice_never_crowds_out_a_violation,
+          a_cooperative_member_that_misses_its_assignment_goes_on_consuming,
+          a_leave_is_told_with_its_reason, a_member_that_misses_the_rebalance_timeout_is_named,
+          a_member_that_misses_the_sync_timeout_is_named,
+          a_forced_rebalance_and_a_coordinator_move_are_told,
+          a_late_poll_is_inferred_only_when_nothing_else_explains_a_return,
+          weak_acknowledgements_are_found_only_with_replicas)
