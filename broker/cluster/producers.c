@@ -211,11 +211,14 @@ void producers_begin_verification(struct producers *producers, const struct batc
 
     struct verification *verification =
         &touch(producers, header->producer_id, now_ms)->verification;
-    if (!verification->is_pending || header->producer_epoch > verification->epoch) {
+    if (!verification->is_pending) {
         *verification = (struct verification){.is_pending = true,
                                               .needs_sequence_zero = bumps_epoch,
                                               .epoch = header->producer_epoch,
                                               .lowest_sequence = header->base_sequence};
+    } else if (header->producer_epoch > verification->epoch) {
+        verification->epoch = header->producer_epoch;
+        verification->lowest_sequence = header->base_sequence;
     } else if (header->producer_epoch == verification->epoch) {
         verification->lowest_sequence = MIN(verification->lowest_sequence, header->base_sequence);
     }
@@ -240,8 +243,10 @@ static void apply_data(struct producers *producers, struct producer *producer,
         .base_sequence = header->base_sequence,
         .last_offset_delta = header->last_offset_delta,
     };
+    if (!batch_has(header, BATCH_TRANSACTIONAL))
+        return;
     producer->verification.is_pending = false;
-    if (batch_has(header, BATCH_TRANSACTIONAL) && producer->open_offset < 0)
+    if (producer->open_offset < 0)
         set_open_offset(producers, producer, header->base_offset);
 }
 

@@ -85,10 +85,11 @@ static enum kafka_error read_records(const struct fetch *fetch, struct fetch_slo
     int64_t size = read.extent != NULL ? (int64_t)read.extent->size : 0;
     slot->reading.extent = read.extent;
     slot->reading.next_offset = read.next_offset;
-    budget->bytes_left -= size;
     budget->has_records |= size > 0;
     /* Kafka would fill the room with part of the next batch. */
-    budget->available += read.more ? MAX(size, room) : size;
+    int64_t filled = read.more ? MAX(size, room) : size;
+    budget->available += filled;
+    budget->bytes_left -= size > 0 ? filled : 0;
     return KAFKA_NONE;
 }
 
