@@ -64,7 +64,7 @@ static bool is_version_refusal(struct bytes frame, const struct api_spec *api)
            load_be16(frame.data + sizeof(int32_t)) == KAFKA_UNSUPPORTED_VERSION;
 }
 
-bool envelope_open(struct bytes frame, int32_t correlation_id, struct reply *reply,
+bool envelope_open(struct bytes frame, int32_t correlation_id, bool is_strict, struct reply *reply,
                    struct problem *problem)
 {
     struct arena arena = {0};
@@ -82,7 +82,7 @@ bool envelope_open(struct bytes frame, int32_t correlation_id, struct reply *rep
     else if (echoed != correlation_id)
         problem_set(problem, "the reply to %s has correlation id %d, not %d", name, echoed,
                     correlation_id);
-    else if (decoder.input.size > 0)
+    else if (is_strict && decoder.input.size > 0)
         problem_set(problem, "the reply to %s v%d has %zu bytes after its end", name,
                     reply->version, decoder.input.size);
     else

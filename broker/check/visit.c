@@ -194,7 +194,9 @@ static bool read_reply(struct actor *actor, struct bytes frame, struct reply *re
         return problem_set(visit->problem, "a reply came that no request asked for");
     actor->open_requests = open->next;
     *reply = (struct reply){.api = open->api, .version = open->version};
-    if (!envelope_open(frame, open->correlation_id, reply, visit->problem))
+    /* Bytes after a reply's end fail a scenario, but must not keep all the others from running. */
+    bool is_strict = strcmp(actor->name, OWN_ACTOR) != 0;
+    if (!envelope_open(frame, open->correlation_id, is_strict, reply, visit->problem))
         return false;
 
     struct shaper shaper = {.version = reply->version, .topic_ids = visit->topic_ids};
@@ -222,7 +224,9 @@ enum arrival actor_receive(struct actor *actor, int timeout_ms, struct reply *re
     if (arrival == ARRIVAL_DONE && read_reply(actor, frame, reply))
         return arrival;
     if (arrival == ARRIVAL_CLOSED)
-        problem_set(problem, "the broker closed the connection");
+        problem_set(problem, "%s",
+                    link != NULL ? "the broker closed the connection"
+                                 : "this client has no connection");
     else if (arrival == ARRIVAL_GARBLED)
         problem_set(problem, "what came back is not a Kafka frame");
     actor_disconnect(actor);

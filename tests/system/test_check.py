@@ -69,6 +69,7 @@ MISTAKEN = {
     "a: Metadata topics=[{name=x}": "expected ]",
     "a: Metadata topics=" + "[" * 100: "fewer levels",
     "a: Produce codec=rar": "codec must be",
+    "a: waiting": "has no connection",
     "a: -> NONE": "no request that awaits a reply",
     "a: ApiVersions &\na: ApiVersions": "an earlier reply",
     "a Heartbeat": "is not a statement",
@@ -209,7 +210,6 @@ def test_a_filter_picks_by_name():
         (None, "no reply"),
         (b"HTTP/1.1 400 Bad Request\r\n\r\n", "not a Kafka frame"),
         (bytes.fromhex("00000005 00000001 00"), "cannot read the reply"),
-        (bytes.fromhex("0000000b 00000001 0000 00000000 ff"), "1 bytes after its end"),
     ],
 )
 def test_a_server_that_is_no_broker(cleanup, answer, cause):
@@ -224,3 +224,21 @@ def test_a_server_that_is_no_broker(cleanup, answer, cause):
     ended = run_muster("check", f"127.0.0.1:{server.getsockname()[1]}", "--timeout-ms", timeout_ms)
     assert ended.returncode == 1
     assert cause in ended.stderr
+
+
+def test_bytes_after_a_reply_fail_the_scenario_and_not_the_run(cleanup, write):
+    server = cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
+    apis = "0000 00000002 0003 0000 0000 0012 0000 0000"
+    bodies = {18: bytes.fromhex(f"{apis} ff"), 3: bytes.fromhex("00000000 00000000 ff")}
+
+    def serve(connections):
+        for _ in range(connections):
+            with server.accept()[0] as link, link.makefile("rb") as stream:
+                while size := stream.read(4):
+                    request = stream.read(int.from_bytes(size, "big"))
+                    reply = request[4:8] + bodies[request[1]]
+                    link.sendall(len(reply).to_bytes(4, "big") + reply)
+
+    threading.Thread(target=serve, args=[2], daemon=True).start()
+    results = check(f"127.0.0.1:{server.getsockname()[1]}", "--file", write(x="a: ApiVersions"))
+    assert "1 bytes after its end" in results.failed["x"]
