@@ -64,8 +64,7 @@ def test_a_pipeline_that_sometimes_aborts_is_exact(start_broker, spawn, client, 
 
 @pytest.mark.full
 def test_each_payment_arrives_once_through_kills(start_broker, spawn):
-    """PAYMENTS=100000 KILLS=50 is the full size."""
-    payments, kills = int(os.getenv("PAYMENTS", "12000")), int(os.getenv("KILLS", "6"))
+    payments, kills = 100_000, 50
     seed = int(os.getenv("SEED", str(random.getrandbits(32))))
     print(f"SEED={seed}")
     chance = random.Random(seed)
