@@ -17,7 +17,7 @@ def commands():
 def test_each_help_starts_with_an_example_and_fits_a_screen():
     for words in [], *([name] for name in commands()):
         lines = run_muster(*words, "--help").stdout.splitlines()
-        assert lines[0].removeprefix("Example: ").startswith(" ".join(["muster", *words]))
+        assert lines[0].startswith(" ".join(["Example: muster", *words]))
         assert len(lines) <= SCREEN_LINES, words
         assert [line for line in lines if len(line) > SCREEN_COLUMNS] == []
 

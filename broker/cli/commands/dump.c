@@ -224,7 +224,7 @@ static int run(int argc, char **argv)
 const struct command dump_command = {
     .name = "dump",
     .summary = "print what a data directory holds, or salvage it",
-    .help = "muster dump ./muster-data | jq 'select(.kind == \"batch\") | .records[]'\n"
+    .help = "Example: muster dump ./muster-data | jq 'select(.kind == \"batch\") | .records[]'\n"
             "\n"
             "Usage: muster dump DIR [--salvage NEWDIR]\n"
             "\n"

@@ -96,7 +96,7 @@ const struct command node_command = {
     .name = "node",
     .summary = "stop, crash, start or lag a node; move leaders and coordinators",
     .help =
-        "muster node crash 1\n"
+        "Example: muster node crash 1\n"
         "\n"
         "muster node                  list the nodes\n"
         "muster node stop ID          hand its partitions over, then stop; loses nothing\n"
