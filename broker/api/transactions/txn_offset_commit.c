@@ -1,4 +1,4 @@
-#include "broker/api/handlers.h"
+#include "broker/api/groups/common.h"
 #include "broker/cluster/coordinators.h"
 #include "broker/group/offsets/commit.h"
 #include "broker/txn/coordinator.h"
@@ -32,11 +32,10 @@ echo_topic(struct arena *arena, const struct txn_offset_commit_request_topic *to
 static void collect_topic(struct call *call, const struct txn_offset_commit_request_topic *topic,
                           struct txn_offset_commit_response *response, struct offset_array *offsets)
 {
-    const struct cluster *cluster = call->broker->cluster;
     struct arena *arena = call->exchange.arena;
     bool uses_ids = call->exchange.version >= FIRST_VERSION_WITH_TOPIC_IDS;
-    const struct topic *known = uses_ids ? cluster_find_topic_by_id(cluster, topic->topic_id)
-                                         : cluster_find_topic(cluster, topic->name);
+    const struct topic *known =
+        find_named_topic(call, FIRST_VERSION_WITH_TOPIC_IDS, topic->name, topic->topic_id);
     enum kafka_error if_missing =
         uses_ids && known == NULL ? KAFKA_UNKNOWN_TOPIC_ID : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
     struct txn_offset_commit_response_partition *results =
