@@ -17,9 +17,8 @@ from confluent_kafka.admin import AdminClient
 from bench.meter import REPEATS, Meter, Request
 from bench.servers import scratch_directory
 from harness import BrokerUnderTest
-from harness.frames import Wire, array, request
+from harness.frames import FETCH, Wire, array, request, text
 from harness.ports import reserved_ports
-from harness.wire import text
 
 SIZES = [100, 1000, 10000]
 HOUR_MS = 3_600_000
@@ -28,7 +27,7 @@ OPTIONS = [
     f"--set=group.consumer.session.timeout.ms={HOUR_MS}",
     f"--set=group.consumer.max.session.timeout.ms={HOUR_MS}",
 ]
-FETCH, TOPIC_RESOURCE, EARLIEST, LARGEST_TIMESTAMP = 1, 2, -2, -3
+TOPIC_RESOURCE, EARLIEST, LARGEST_TIMESTAMP = 2, -2, -3
 
 
 def _named(name: str, *partitions: Request) -> list[Request]:
@@ -277,7 +276,7 @@ def _real_client(meter: Meter) -> None:
 
 
 def _controls(meter: Meter) -> None:
-    for path in ["/health", "/v1/clock", "/v1/advertised", "/v1/findings", "/v1/faults/1"]:
+    for path in ["/health", "/", "/v1/clock", "/v1/advertised", "/v1/findings", "/v1/faults/1"]:
         meter.get(path)
     for path in ["/v1/groups", "/v1/nodes", "/v1/faults", "/metrics"]:
         meter.get(path, grows=True)

@@ -65,4 +65,5 @@ class Meter:
         """Wall time, since the subcommand's own work counts too."""
         begun_ns = time.perf_counter_ns()
         self.broker.command(*line.split()).check_returncode()
-        self.rows["muster " + line.partition(" /")[0], grows] = (time.perf_counter_ns() - begun_ns) / 1e3
+        without_path = line.partition(" /")[0]
+        self.rows["muster " + without_path, grows] = (time.perf_counter_ns() - begun_ns) / 1e3

@@ -3,14 +3,11 @@
 import resource
 import struct
 
-from harness.wire import JOIN_GROUP, SYNC_GROUP, Connection, text
+from harness.frames import JOIN_GROUP, SYNC_GROUP, request, sized, text
+from harness.wire import Connection
 from pytest_muster import Broker
 
 SESSION_MS = 600_000
-
-
-def _sized(data: bytes) -> bytes:
-    return struct.pack(">i", len(data)) + data
 
 
 def allow_many_connections() -> None:
@@ -21,11 +18,11 @@ def allow_many_connections() -> None:
 def form_group(broker: Broker, group: str, topic: str, members: list[Connection]) -> None:
     """Member n gets partition n."""
     topics = struct.pack(">hi", 0, 1) + text(topic)
-    protocols = struct.pack(">i", 1) + text("range") + _sized(topics + bytes(4))
+    protocols = struct.pack(">i", 1) + text("range") + sized(topics + bytes(4))
 
     def send_join(member: Connection, member_id: str) -> None:
         body = text(group) + struct.pack(">i", SESSION_MS) + text(member_id) + text("consumer")
-        member.request(JOIN_GROUP, 0, body + protocols)
+        member.send(request(JOIN_GROUP, 0, body + protocols, member.client))
 
     def receive_join(member: Connection) -> str:
         reply = member.reply()
@@ -43,7 +40,7 @@ def form_group(broker: Broker, group: str, topic: str, members: list[Connection]
     broker.wait(group, members=len(members))
     send_join(leader, leader_id)
     shares = [
-        text(receive_join(member)) + _sized(topics + struct.pack(">iii", 1, index, 0))
+        text(receive_join(member)) + sized(topics + struct.pack(">iii", 1, index, 0))
         for index, member in enumerate(members)
     ]
     for member in members:

@@ -1,14 +1,22 @@
-"""Builds frames, and a socket that sends them as it is told, for clients that misbehave."""
+"""Builds frames, and a socket that sends them as it is told. It shares no code with muster."""
 
 import socket
 import ssl
 import struct
 from pathlib import Path
+from typing import TypeVar
 
 from harness.waiting import PATIENCE_SECONDS
-from harness.wire import API_VERSIONS, text
 
-SASL_HANDSHAKE, DESCRIBE_CONFIGS, SASL_AUTHENTICATE = 17, 32, 36
+PRODUCE, FETCH, LIST_OFFSETS, METADATA, OFFSET_COMMIT, OFFSET_FETCH = 0, 1, 2, 3, 8, 9
+JOIN_GROUP, HEARTBEAT, SYNC_GROUP, SASL_HANDSHAKE, API_VERSIONS = 11, 12, 14, 17, 18
+DESCRIBE_CONFIGS, SASL_AUTHENTICATE = 32, 36
+
+AnyWire = TypeVar("AnyWire", bound="Wire")
+
+
+def text(value: str) -> bytes:
+    return struct.pack(">h", len(value.encode())) + value.encode()
 
 
 def sized(data: bytes) -> bytes:
@@ -19,9 +27,9 @@ def array(*items: bytes) -> bytes:
     return struct.pack(">i", len(items)) + b"".join(items)
 
 
-def request(key: int, version: int, body: bytes = b"") -> bytes:
+def request(key: int, version: int, body: bytes = b"", client: str = "wire") -> bytes:
     """A whole frame, for a version that is not flexible."""
-    return sized(struct.pack(">hhi", key, version, 0) + text("wire") + body)
+    return sized(struct.pack(">hhi", key, version, 0) + text(client) + body)
 
 
 def process_status(pid: int, name: str) -> int:
@@ -31,17 +39,24 @@ def process_status(pid: int, name: str) -> int:
 
 
 class Wire:
-    """A connection to a port on loopback."""
+    """Its calls raise ConnectionError if the broker closes it."""
 
-    def __init__(self, port: int, tls: ssl.SSLContext | None = None) -> None:
-        self.socket = socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS)
+    client = "wire"
+
+    def __init__(
+        self, port: int, tls: ssl.SSLContext | None = None, host: str = "127.0.0.1"
+    ) -> None:
+        self.socket = socket.create_connection((host, port), PATIENCE_SECONDS)
         if tls is not None:
             self.socket = tls.wrap_socket(self.socket, server_hostname="localhost")
 
-    def __enter__(self) -> "Wire":
+    def __enter__(self: AnyWire) -> AnyWire:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.socket.close()
 
     def send(self, data: bytes) -> None:
@@ -61,7 +76,7 @@ class Wire:
 
     def call(self, key: int, version: int, body: bytes = b"") -> bytes:
         """The reply, without its header."""
-        self.send(request(key, version, body))
+        self.send(request(key, version, body, self.client))
         return self.receive()[4:]
 
     def is_served(self) -> bool:

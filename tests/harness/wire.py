@@ -1,20 +1,19 @@
-"""One bare connection, for tests that a real client's retries would blur.
+"""One bare connection, for tests that a real client's retries would blur."""
 
-It speaks old, fixed-layout versions, and shares no code with muster's codec.
-"""
-
-import socket
 import struct
 from typing import Any
 
-from harness.waiting import PATIENCE_SECONDS
-
-METADATA, OFFSET_COMMIT, OFFSET_FETCH = 3, 8, 9
-JOIN_GROUP, HEARTBEAT, SYNC_GROUP, API_VERSIONS = 11, 12, 14, 18
-
-
-def text(value: str) -> bytes:
-    return struct.pack(">h", len(value.encode())) + value.encode()
+from harness.frames import (
+    API_VERSIONS,
+    HEARTBEAT,
+    JOIN_GROUP,
+    METADATA,
+    OFFSET_COMMIT,
+    OFFSET_FETCH,
+    SYNC_GROUP,
+    Wire,
+    text,
+)
 
 
 class Reply:
@@ -31,34 +30,17 @@ class Reply:
         return str(self.take(f"{max(self.take('h'), 0)}s").decode())
 
 
-class Connection(socket.socket):
-    """Its calls raise ConnectionError if the broker closes it."""
-
+class Connection(Wire):
     def __init__(self, address: str, client: str = "wire") -> None:
-        super().__init__()
         host, port = address.split(",")[0].split(":")
+        super().__init__(int(port), host=host)
         self.client = client
-        self.settimeout(PATIENCE_SECONDS)
-        self.connect((host, int(port)))
-
-    def _read(self, size: int) -> bytes:
-        data = b""
-        while len(data) < size:
-            if not (more := self.recv(size - len(data))):
-                raise ConnectionError("closed by the broker")
-            data += more
-        return data
-
-    def request(self, key: int, version: int, body: bytes = b"") -> None:
-        frame = struct.pack(">hhi", key, version, 1) + text(self.client) + body
-        self.sendall(struct.pack(">i", len(frame)) + frame)
 
     def reply(self) -> Reply:
-        return Reply(self._read(Reply(self._read(4)).take("i"))[4:])
+        return Reply(self.receive()[4:])
 
     def ask(self, key: int, version: int, body: bytes = b"") -> Reply:
-        self.request(key, version, body)
-        return self.reply()
+        return Reply(self.call(key, version, body))
 
     def highest_versions(self) -> dict[int, int]:
         reply = self.ask(API_VERSIONS, 0)

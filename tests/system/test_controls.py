@@ -6,7 +6,7 @@ import time
 import pytest
 
 from harness import run_muster, wait_until
-from harness.wire import METADATA, OFFSET_COMMIT, OFFSET_FETCH
+from harness.frames import METADATA, OFFSET_COMMIT, OFFSET_FETCH
 from pytest_muster import MusterError
 
 DAY_MS = 24 * 3600 * 1000

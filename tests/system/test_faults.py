@@ -68,7 +68,7 @@ def test_a_delayed_request_is_answered_late(broker, connect):
 def test_a_silenced_client_gets_nothing_until_the_rule_goes(broker, connect):
     rule = broker.fault(client="muted", action="silence")
     muted = connect(broker.bootstrap, "muted")
-    muted.settimeout(0.05)
+    muted.socket.settimeout(0.05)
     with pytest.raises(TimeoutError):
         muted.commit("billing", "orders", 0, 7)
     wait_until(lambda: broker.faults()[0]["hits"], "the rule's hit")

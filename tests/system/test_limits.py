@@ -10,8 +10,16 @@ import pytest
 
 from harness import ROOT, run_muster, wait_until
 from harness.bulk import BulkClient, batch_of
-from harness.frames import DESCRIBE_CONFIGS, Wire, array, process_status, request
-from harness.wire import API_VERSIONS, METADATA, text
+from harness.frames import (
+    API_VERSIONS,
+    DESCRIBE_CONFIGS,
+    METADATA,
+    Wire,
+    array,
+    process_status,
+    request,
+    text,
+)
 from pytest_muster.broker import find_binary
 
 MIB = 1 << 20

@@ -7,7 +7,7 @@ import pytest
 
 from harness import ROOT, run, wait_until
 from harness.bulk import BulkClient, batch_of
-from harness.wire import API_VERSIONS
+from harness.frames import API_VERSIONS
 
 ALERTS = ROOT / "conf/alerts.yml"
 AWKWARD_GROUPS = ['a"} 1\nforged{b="', "tab\t", "tab\\x09", "back\\slash", "é"]
@@ -68,7 +68,7 @@ def test_latency_covers_a_wait_and_is_sampled_in_proportion(start_broker, connec
     broker = start_broker("--set", "group.initial.rebalance.delay.ms=100")
     connection = connect(broker.bootstrap)
     connection.join_alone("billing", 30_000)
-    connection.sendall(struct.pack(">ihhih", 10, API_VERSIONS, 0, 0, -1) * 1000)
+    connection.send(struct.pack(">ihhih", 10, API_VERSIONS, 0, 0, -1) * 1000)
     wait_until(lambda: scrape(broker)['muster_requests_total{api="ApiVersions"}'] == 1000, "all")
 
     series = scrape(broker)

@@ -78,7 +78,7 @@ def test_kill_leaves_neither_broker_nor_command(start_run, connect):
     client.advertised()
     program.process.kill()
     wait_until(lambda: has_ended(pid), "the command to end")
-    assert client.recv(1) == b""
+    assert client.is_closed()
 
 
 def test_fifty_run_side_by_side(start_run, connect):

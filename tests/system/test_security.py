@@ -7,8 +7,17 @@ from pathlib import Path
 import pytest
 
 from harness import run, run_muster
-from harness.frames import SASL_AUTHENTICATE, SASL_HANDSHAKE, Wire, array, request, sized
-from harness.wire import API_VERSIONS, METADATA, text
+from harness.frames import (
+    API_VERSIONS,
+    METADATA,
+    SASL_AUTHENTICATE,
+    SASL_HANDSHAKE,
+    Wire,
+    array,
+    request,
+    sized,
+    text,
+)
 from pytest_muster.broker import MusterError
 
 USER = ("--user", "alice:hunter2")

@@ -3,8 +3,7 @@
 import pytest
 
 from harness import ROOT, run_muster
-from harness.frames import Wire, array
-from harness.wire import METADATA, text
+from harness.frames import METADATA, Wire, array, text
 from pytest_muster.broker import MusterError
 
 
