@@ -11,8 +11,10 @@ import tempfile
 import urllib.error
 import urllib.request
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
+
+AnyBroker = TypeVar("AnyBroker", bound="Broker")
 
 
 class MusterError(Exception):
@@ -44,7 +46,7 @@ class Broker:
             self._log.close()
             raise
 
-    def __enter__(self) -> Broker:
+    def __enter__(self: AnyBroker) -> AnyBroker:
         return self
 
     def __exit__(self, *exception: object) -> None:
