@@ -21,6 +21,8 @@ struct call {
     uint64_t journal_position;
     /* For the log: a literal, or in the arena. With REPLY_NOW, it closes after the reply. */
     const char *close_reason;
+    /* A frequent request may set this, to spare the metrics a search of its reply for errors. */
+    bool has_succeeded;
 };
 
 static inline struct call *call_of(struct exchange *exchange)

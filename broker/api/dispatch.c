@@ -98,7 +98,7 @@ static bool finish(struct pending *pending)
     const struct api *api = pending->served->api;
 
     pending->finished = true;
-    if (pending->served->is_about_groups)
+    if (pending->served->is_about_groups && !call->has_succeeded)
         api_count_error(pending->served, call->exchange.response);
     if ((api->flags & API_SKIPS_JOURNAL) == 0)
         call->journal_position = store_position(call->broker->env.store);

@@ -35,6 +35,20 @@ static int compare_keys(const void *a, const void *b)
            ((const struct served_api *)b)->api->spec->key;
 }
 
+static const struct field *sole_error_field(const struct schema *response)
+{
+    const struct field *found = NULL;
+
+    for (int i = 0; i < response->field_count; i++) {
+        const struct field *field = &response->fields[i];
+        if (field->type == FIELD_STRUCT && schema_has_role(field->schema, ROLE_ERROR))
+            return NULL;
+        if (field->role == ROLE_ERROR)
+            found = field;
+    }
+    return found;
+}
+
 struct api_table *api_table_new(void)
 {
     struct api_table *table = xcalloc(1, sizeof *table + COUNT_OF(apis) * sizeof *table->rows);
@@ -46,8 +60,11 @@ struct api_table *api_table_new(void)
             .versions = apis[i].spec->versions,
             .is_about_groups = schema_has_role(apis[i].spec->request, ROLE_GROUP)};
     qsort(table->rows, table->count, sizeof *table->rows, compare_keys);
-    for (size_t i = 0; i < table->count; i++)
-        table->by_key[table->rows[i].api->spec->key] = &table->rows[i];
+    for (struct served_api *row = table->rows; row < table->rows + table->count; row++) {
+        table->by_key[row->api->spec->key] = row;
+        if (row->is_about_groups)
+            row->sole_error = sole_error_field(row->api->spec->response);
+    }
     return table;
 }
 
@@ -100,7 +117,10 @@ struct versions api_advertised_versions(const struct served_api *served)
 
 void api_count_error(struct served_api *served, const void *response)
 {
-    enum kafka_error error = message_first_error(served->api->spec->response, response);
+    enum kafka_error error =
+        served->sole_error != NULL
+            ? *(const int16_t *)((const char *)response + served->sole_error->offset)
+            : message_first_error(served->api->spec->response, response);
 
     for (int i = 0; error != KAFKA_NONE && i < MOST_COUNTED_ERRORS; i++) {
         if (served->counts.errors[i].replies == 0 || served->counts.errors[i].code == error) {

@@ -36,6 +36,7 @@ struct served_api {
     const struct api *api;
     struct versions versions; /* Lowered by --max-version; empty if hidden. */
     bool is_about_groups;
+    const struct field *sole_error; /* Of such an API's response, if it has just the one. */
     struct api_counts counts;
 };
 

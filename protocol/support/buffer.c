@@ -48,7 +48,9 @@ void buffer_append_printable(struct buffer *buffer, struct bytes text)
 {
     for (size_t at = 0; at < text.size;) {
         size_t start = at;
-        if (is_printable(bytes_next_code_point(text, &at))) {
+        while (at < text.size && text.data[at] >= ' ' && text.data[at] <= '~')
+            at++;
+        if (at > start || is_printable(bytes_next_code_point(text, &at))) {
             buffer_append(buffer, text.data + start, at - start);
             continue;
         }

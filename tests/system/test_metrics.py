@@ -33,6 +33,7 @@ def busy(start_broker, connect):
         assert client.commit("billing", [0], 2) == {0}
     member = connect(broker.bootstrap, "worker")
     member.join_alone("billing", 30_000)
+    assert member.commit("billing", "orders", 0, 4) != 0
     broker.expire_member("billing", "worker")
     assert member.heartbeat() != 0
     return broker
@@ -55,6 +56,7 @@ def test_groups_lag_and_errors(busy):
         f"kafka_consumergroup_lag_sum{{{topic}}}": 3,
         'kafka_topic_partition_current_offset{topic="orders",partition="0"}': 5,
         'muster_group_request_errors_total{api="Heartbeat",error="UNKNOWN_MEMBER_ID"}': 1,
+        'muster_group_request_errors_total{api="OffsetCommit",error="UNKNOWN_MEMBER_ID"}': 1,
         'muster_requests_total{api="Produce"}': 1,
         'muster_request_duration_seconds_bucket{api="Produce",le="+Inf"}': 1,
     }

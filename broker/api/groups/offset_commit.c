@@ -113,6 +113,9 @@ enum reply handle_offset_commit(struct call *call, const struct offset_commit_re
         commit(call, request, offsets);
     if (!all_exist)
         list_unknown_first(call->exchange.arena, response);
+    call->has_succeeded = all_exist;
+    FOR_EACH (offset, offsets)
+        call->has_succeeded &= *offset->error_code == KAFKA_NONE;
     return REPLY_NOW;
 }
 
