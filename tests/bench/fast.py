@@ -18,13 +18,14 @@ from contextlib import ExitStack
 from confluent_kafka import Producer
 
 from harness import Program, wait_until
-from harness.observer import Observer
 from harness.workers import CLIENTS
 from pytest_muster import Broker
 
 PARTITIONS = 4
 HEARTBEAT_SECONDS = 3  # Every client's default.
 RECORDS = 20
+PATIENCE_MS = 90_000
+KIP_848 = "+848"  # After a client's name.
 COLUMNS = ["join", "back to back", "delivery", "close"]
 
 
@@ -36,24 +37,30 @@ def ms_until(condition: Callable[[], object]) -> float:
 
 class Round:
     def __init__(self, name: str, options: list[str], cleanup: ExitStack) -> None:
-        self.client, self.cleanup = CLIENTS[name], cleanup
+        self.client, self.cleanup = CLIENTS[name.removesuffix(KIP_848)], cleanup
+        self.settings = ["group.protocol=consumer"] * name.endswith(KIP_848)
         self.broker = cleanup.enter_context(Broker("--topic", f"orders:{PARTITIONS}", *options))
-        self.observer = Observer(self.broker.bootstrap)
 
     def start(self, group: str) -> Program:
-        consumer = Program(self.client.consumer(self.broker.bootstrap, "orders", group))
+        consumer = Program(
+            self.client.consumer(self.broker.bootstrap, "orders", group, *self.settings)
+        )
         self.cleanup.callback(consumer.kill)
         return consumer
 
     def start_alone(self, group: str) -> Program:
         consumer = self.start(group)
-        self.observer.wait_until_shared(group, 1, PARTITIONS)
+        self.broker.wait(group, state="Settled", members=1, timeout_ms=PATIENCE_MS)
         return consumer
 
     def join_ms(self, group: str) -> float:
+        """By the broker's own history, so that watching takes no time from the consumers."""
+        earlier = len(self.broker.rebalances(group))
         self.start(group)
-        ms_until(lambda: len(self.observer.describe(group).members) == 2)
-        return ms_until(lambda: sum(map(bool, self.observer.shares(group))) == 2)
+        self.broker.wait(group, state="Settled", members=2, timeout_ms=PATIENCE_MS)
+        assert all(member["assignment"] for member in self.broker.group(group)["members"])
+        rebalances = self.broker.rebalances(group)[earlier:]
+        return float(rebalances[-1]["ended_ms"] - rebalances[0]["started_ms"])
 
     def slowest_delivery_ms(self, consumer: Program) -> float:
         """Takes over two heartbeat intervals, and ends at a random point of one."""
@@ -93,7 +100,9 @@ def medians(name: str, options: list[str], rounds: int) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("clients", nargs="*", default=list(CLIENTS))
+    parser.add_argument(
+        "clients", nargs="*", default=[*CLIENTS, f"java{KIP_848}", f"confluent-kafka{KIP_848}"]
+    )
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--set", action="append", default=[], help="for the --fast broker")
     arguments = parser.parse_args()

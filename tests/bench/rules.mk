@@ -2,13 +2,17 @@
 BENCH := $(BUILD)/bench
 BENCH_PROGRAMS := $(addprefix $(BENCH)/,load echo mock assignors)
 
-.PHONY: bench bench-growth bench-programs
+.PHONY: bench bench-growth bench-recording bench-programs
 
 bench: bench-programs $(MUSTER) python-environment
 	@$(PYTHON) -m bench.compare $(ARGS)
 
 bench-growth: bench-programs $(MUSTER) python-environment
 	@$(PYTHON) -m bench.growth $(ARGS)
+
+bench-recording: bench-programs $(MUSTER) python-environment
+	@conf/install-packages valgrind
+	@$(PYTHON) -m bench.recording
 
 bench-programs: $(BENCH_PROGRAMS)
 

@@ -54,7 +54,7 @@ static struct bytes encode_request(struct member *member, const struct bench_top
 static void run_repeaters(struct load *load, const struct bench_topic *topic)
 {
     const struct api_spec *api = topic != NULL ? &offset_commit_api : &heartbeat_api;
-    struct crowd *crowd = crowd_form(load, (int)argument(load, "connections", 64), 1);
+    struct crowd *crowd = crowd_form(load, (int)argument(load, "connections", 64), 1, topic);
     struct repeater *repeaters =
         arena_calloc(&load->lasting, (size_t)crowd->count, sizeof *repeaters);
     bool is_over = false;
@@ -100,7 +100,7 @@ void work_commit(struct load *load)
 void work_rebalance(struct load *load)
 {
     int count = (int)argument(load, "members", 1000);
-    struct crowd *crowd = crowd_form(load, count, count);
+    struct crowd *crowd = crowd_form(load, count, count, NULL);
 
     crowd_grow(crowd);
     struct span span = span_begin(load);
@@ -115,7 +115,7 @@ void work_rebalance(struct load *load)
 /* One heartbeat a millisecond, to see what other work does to them. */
 void work_probe(struct load *load)
 {
-    struct crowd *crowd = crowd_form(load, 1, 1);
+    struct crowd *crowd = crowd_form(load, 1, 1, NULL);
     struct heartbeat_request request = member_heartbeat(crowd->members);
     int64_t end_ns = now_ns() + argument(load, "ms", 1000) * 1000000;
     struct buffer samples = {0};

@@ -1,8 +1,13 @@
 #include "tests/bench/load/members.h"
 
+#include "broker/group/consumer_protocol.h"
+
 enum {
     REBALANCE_TIMEOUT_MS = 120000
 };
+
+/* In version 0, to the topic "bench". */
+#define SUBSCRIPTION "\0\0\0\0\0\1\0\5bench\377\377\377\377"
 
 struct heartbeat_request member_heartbeat(const struct member *member)
 {
@@ -18,9 +23,7 @@ static void send_heartbeat(struct member *member)
 
 static void send_join(struct member *member)
 {
-    /* A version 0 subscription to the topic "bench". */
-    struct join_group_request_protocol range = {BYTES("range"),
-                                                BYTES("\0\0\0\0\0\1\0\5bench\377\377\377\377")};
+    struct join_group_request_protocol range = {BYTES("range"), BYTES(SUBSCRIPTION)};
     const struct join_group_request request = {
         .group_id = member->group,
         .session_timeout_ms = (int32_t)argument(member->crowd->load, "session_ms", 120000),
@@ -42,11 +45,9 @@ static void on_joined(struct member *member, const struct join_group_response *j
     member->generation = joined->generation_id;
     if (joined->members.count == member->crowd->group_size || load->is_floor)
         member->first->full_generation = joined->generation_id;
-    /* Each gets a version 0 assignment of nothing. */
     FOR_EACH (each, joined->members)
         *sync_group_request_assignment_add(&load->scratch, &request.assignments) =
-            (struct sync_group_request_assignment){each->member_id,
-                                                   BYTES("\0\0\0\0\0\0\377\377\377\377")};
+            (struct sync_group_request_assignment){each->member_id, member->crowd->assignment};
     link_send(member->link, &sync_group_api, &request);
 }
 
@@ -109,12 +110,28 @@ static void add_member(struct crowd *crowd)
     link_call(member->link, &api_versions_api, &api_versions_request_defaults);
 }
 
-struct crowd *crowd_form(struct load *load, int count, int group_size)
+static struct bytes encode_assignment(struct load *load, const struct bench_topic *topic)
+{
+    struct consumer_protocol_assignment assignment = consumer_protocol_assignment_defaults;
+    int32_t first = 0;
+
+    if (topic != NULL) {
+        struct consumer_protocol_assignment_topic *given =
+            consumer_protocol_assignment_topic_add(&load->lasting, &assignment.assigned_partitions);
+        given->topic = topic->name;
+        given->partitions = (struct int32_array){&first, 1};
+    }
+    return consumer_protocol_encode(&assignment, BYTES(SUBSCRIPTION), &load->lasting);
+}
+
+struct crowd *crowd_form(struct load *load, int count, int group_size,
+                         const struct bench_topic *topic)
 {
     struct crowd *crowd = arena_calloc(&load->lasting, 1, sizeof *crowd);
 
     crowd->load = load;
     crowd->group_size = group_size;
+    crowd->assignment = encode_assignment(load, topic);
     crowd->members = arena_calloc(&load->lasting, (size_t)count + 1, sizeof *crowd->members);
     await_coordinator(load, unique_name(load, 0), 0);
     while (crowd->count < count)

@@ -6,6 +6,7 @@
 struct crowd {
     struct load *load;
     struct member *members;
+    struct bytes assignment; /* Of every member. */
     int count;
     int group_size;    /* Members that follow one another share a group. */
     int settled_count; /* Have their assignments, in a generation that holds the whole group. */
@@ -21,8 +22,10 @@ struct member {
     int32_t full_generation;
 };
 
-/* Returns once every group is stable. There is room to add one more member. */
-struct crowd *crowd_form(struct load *load, int count, int group_size);
+/* Returns once every group is stable. There is room to add one more member. Each is assigned the
+ * first partition of `topic`, or nothing if that is NULL. */
+struct crowd *crowd_form(struct load *load, int count, int group_size,
+                         const struct bench_topic *topic);
 /* Connects one more member of a crowd that is one group. */
 void crowd_grow(struct crowd *crowd);
 /* Has every member heartbeat, join and sync until the groups are stable again. */
