@@ -69,11 +69,11 @@ def kafka_nodes(nodes: int, settings: Sequence[str]) -> Iterator[tuple[str, list
             brokers.append(Program(command))
             stack.callback(brokers[-1].kill)
         for broker in brokers:
-            _await_start(broker)
+            await_start(broker)
         yield ",".join(f"127.0.0.1:{port}" for port in ports[:nodes]), brokers
 
 
-def _await_start(broker: Program) -> None:
+def await_start(broker: Program) -> None:
     broker.wait_until(lambda: any("Server started" in line for line in broker.errors), "its start")
 
 

@@ -61,6 +61,15 @@ def check(bootstrap: str, *arguments: object, timeout: float = 240) -> Results:
     return Results(cases.keys() - skipped.keys() - failed.keys(), skipped, failed, ended.stdout)
 
 
+def play(address: str, steps: str, *options: object, timeout: float = 240) -> str:
+    """Plays indented statements as one scenario. Returns what went wrong, if anything did."""
+    with tempfile.NamedTemporaryFile("w", suffix=".scenario") as file:
+        file.write(f"scenario story\n{steps}")
+        file.flush()
+        results = check(address, "--newest", "--file", file.name, *options, timeout=timeout)
+    return "" if results.passed else results.output
+
+
 def check_on_each(
     setups: Sequence[Setup], start: Callable[[Setup], AbstractContextManager[str]], *options: object
 ) -> dict[str, str]:

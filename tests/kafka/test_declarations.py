@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, run
+from harness.api_table import PAGE, advertised
 from harness.toolchains import jars
 from pytest_muster.broker import find_binary
 
@@ -111,3 +112,10 @@ def test_fields_in_order_with_types_versions_nullability_tags_and_defaults(pairs
         specified += their_fields(theirs["fields"], valid, structs, ours["name"])
     assert [field for field in declared if field not in specified] == []
     assert declared == specified
+
+
+def test_muster_advertises_kafkas_versions_and_the_page_lists_the_rest(start_broker, kafka):
+    ours, theirs = advertised(start_broker().port), advertised(int(kafka.split(":")[1]))
+    assert ours == {key: theirs.get(key) for key in ours}
+    section = PAGE.read_text().partition("### Not served")[2].partition("\n## ")[0]
+    assert {int(key) for key in re.findall(r"\((\d+)\)", section)} == theirs.keys() - ours.keys()

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 
+from harness.api_table import PAGE, table_rows
 from harness.real_kafka import CHECK_SETTINGS
 from harness.scenarios import SETUPS, SLOW_SETUP, check, check_on_each
 
@@ -39,3 +40,8 @@ def test_those_that_sit_through_the_retention_of_offsets(start):
         results = check(bootstrap, "offsets/expiry/", *OPTIONS)
     assert not results.failed, results.output
     assert results.skipped == {}
+
+
+def test_the_compatibility_page_lists_what_is_advertised(start_broker):
+    rows = table_rows(start_broker().port)
+    assert f"|---|\n{rows}\n" in PAGE.read_text(), f"its table should be:\n{rows}"
