@@ -1,6 +1,8 @@
 #include "broker/api/faults.h"
 
+#include "broker/api/records/fetches.h"
 #include "broker/cluster/cluster.h"
+#include "protocol/messages/fetch.msg.h"
 #include "protocol/messages/produce.msg.h"
 
 static struct fault_rule **live_list(struct faults *faults, const struct api_spec *api)
@@ -65,11 +67,39 @@ static bool matches_connection(const struct fault_rule *rule, struct bytes clien
            (bytes_is_null(rule->client) || bytes_equal(rule->client, client_id));
 }
 
+/* Whether the rule looks for a fetch's partitions, or puts an error in each. */
+static bool needs_whole_fetch(const struct fault_rule *rule)
+{
+    bool fails_partitions = rule->action == FAULT_ERROR && !is_fetch_session_error(rule->error);
+
+    return bytes_is_null(rule->subjects.group) &&
+           (fails_partitions || !bytes_is_null(rule->subjects.topic) ||
+            rule->subjects.partition != ANY_PARTITION);
+}
+
+static bool any_needs_whole_fetch(const struct fault_rule *live, const struct call *call)
+{
+    for (; live != NULL; live = live->live_next)
+        if (needs_whole_fetch(live) &&
+            matches_connection(live, call->exchange.client_id, call->endpoint->node_id))
+            return true;
+    return false;
+}
+
+bool faults_forbid_fetch_sessions(struct faults *faults, const struct call *call)
+{
+    return any_needs_whole_fetch(*live_list(faults, &fetch_api), call) ||
+           any_needs_whole_fetch(*live_list(faults, NULL), call);
+}
+
 static bool matches_request(const struct fault_rule *rule, const struct api_spec *api,
                             const struct call *call, const void *request)
 {
     if (!matches_connection(rule, call->exchange.client_id, call->endpoint->node_id))
         return false;
+    if (api == &fetch_api && ((const struct fetch_request *)request)->session_epoch > 0 &&
+        needs_whole_fetch(rule))
+        return false; /* Its session is about to be ended, and the client will ask again. */
 
     struct subjects subjects = rule->subjects;
     const struct topic *topic = bytes_is_null(subjects.topic)

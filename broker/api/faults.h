@@ -58,6 +58,9 @@ const struct fault_rule *faults_match_request(struct faults *faults, const struc
 /* The id of a rule that silences such a connection whatever it sends next, or NO_FAULT_RULE. */
 int64_t faults_match_connection(struct faults *faults, struct bytes client_id, int32_t node_id);
 
+/* A fetch in a session names only the partitions that changed, which hides the rest from rules. */
+bool faults_forbid_fetch_sessions(struct faults *faults, const struct call *call);
+
 /* Answers with the rule's error, leaving the request unapplied. */
 enum reply faults_refuse(const struct fault_rule *rule, const struct api *api, struct call *call,
                          const void *request);

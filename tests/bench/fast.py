@@ -77,6 +77,7 @@ class Round:
         for _ in range(RECORDS):
             time.sleep(pause)
             times.append(deliver())
+        producer.flush()
         return max(times)
 
     def measure(self) -> list[float]:

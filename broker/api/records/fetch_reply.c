@@ -121,11 +121,17 @@ void fetch_reply(struct fetch *fetch)
 
 /* Clients take a top-level error to be about their session, and look for others in partitions. An
  * incremental request may name none, so then it has to go on top. */
+bool is_fetch_session_error(enum kafka_error error)
+{
+    return error == KAFKA_FETCH_SESSION_ID_NOT_FOUND ||
+           error == KAFKA_INVALID_FETCH_SESSION_EPOCH ||
+           error == KAFKA_FETCH_SESSION_TOPIC_ID_ERROR;
+}
+
 void refuse_fetch(struct call *call, const struct fetch_request *request,
                   struct fetch_response *response, enum kafka_error error)
 {
-    if (error == KAFKA_FETCH_SESSION_ID_NOT_FOUND || error == KAFKA_INVALID_FETCH_SESSION_EPOCH ||
-        error == KAFKA_FETCH_SESSION_TOPIC_ID_ERROR || request->topics.count == 0) {
+    if (is_fetch_session_error(error) || request->topics.count == 0) {
         response->error_code = error;
         return;
     }

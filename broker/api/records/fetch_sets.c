@@ -1,6 +1,7 @@
 /* Which partitions a fetch is about: those of its request, or those of its session. */
 #include <stdlib.h>
 
+#include "broker/api/faults.h"
 #include "broker/api/records/fetch.h"
 
 enum {
@@ -257,13 +258,18 @@ enum kafka_error fetch_choose_set(struct fetch *fetch, const struct fetch_reques
     struct fetch_set *session = find_session(fetch->fetches, request->session_id);
     if (session != NULL && session->node_id != fetch->node_id)
         session = NULL;
+    bool allows_session = !faults_forbid_fetch_sessions(fetch->call->broker->faults, fetch->call);
+    if (session != NULL && !allows_session) {
+        fetch_session_end(fetch->fetches, session);
+        session = NULL;
+    }
 
     enum kafka_error error = KAFKA_NONE;
     if (request->session_epoch != NEW_SESSION_EPOCH && request->session_epoch != NO_SESSION_EPOCH)
         error = continue_session(fetch, session, request);
     else if (session != NULL)
         fetch_session_end(fetch->fetches, session);
-    if (request->session_epoch == NEW_SESSION_EPOCH)
+    if (request->session_epoch == NEW_SESSION_EPOCH && allows_session)
         fetch->set = open_session(fetch, request);
     if (fetch->set == NULL && error == KAFKA_NONE)
         fetch->set = set_of_request(fetch->call->exchange.arena, request);

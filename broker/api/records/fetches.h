@@ -18,3 +18,6 @@ struct fetches *fetches_new(struct cluster *cluster);
 bool fetches_flush(struct fetches *fetches);
 /* Answers the parked ones. Call it before cluster_free(). Accepts NULL. */
 void fetches_free(struct fetches *fetches);
+
+/* Whether the error belongs to a whole Fetch reply, and not to its partitions. */
+bool is_fetch_session_error(enum kafka_error error);
