@@ -15,11 +15,11 @@ FUZZ_SEEDS_scenario := protocol/scenarios
 
 fuzz:
 	@conf/install-packages clang libclang-rt-dev
-	@$(FUZZ_MAKE) $(FUZZ_TARGETS:%=run-fuzz/%)
+	+@$(FUZZ_MAKE) $(FUZZ_TARGETS:%=run-fuzz/%)
 
 fuzz/%:
 	@conf/install-packages clang libclang-rt-dev
-	@$(FUZZ_MAKE) run-fuzz/$*
+	+@$(FUZZ_MAKE) run-fuzz/$*
 
 # A moment of each, so that the targets keep working.
 test-fuzz:

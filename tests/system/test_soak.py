@@ -46,7 +46,8 @@ def measure(broker):
 @pytest.mark.full
 @pytest.mark.timeout(SECONDS + 600)
 def test_churn_leaves_nothing_behind(start_broker):
-    broker = start_broker(CHECK_SETTINGS, "--topic", "lasting:10", durable=True)
+    often = ["--set", "journal.compaction.min.bytes=200000"]
+    broker = start_broker(CHECK_SETTINGS, "--topic", "lasting:10", *often, durable=True)
     deadline = time.monotonic() + SECONDS
     samples = []
     while len(samples) < FEWEST_ROUNDS or time.monotonic() < deadline:
