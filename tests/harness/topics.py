@@ -5,7 +5,9 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Message, Top
 from harness.waiting import PATIENCE_SECONDS
 
 
-def read_topic(bootstrap: str, topic: str, isolation: str = "read_committed") -> list[Message]:
+def read_topic(
+    bootstrap: str, topic: str, isolation: str = "read_committed", start: int = OFFSET_BEGINNING
+) -> list[Message]:
     """Everything that is visible now, with checksums verified."""
     consumer = Consumer(
         {
@@ -20,7 +22,7 @@ def read_topic(bootstrap: str, topic: str, isolation: str = "read_committed") ->
     )
     try:
         unfinished = set(consumer.list_topics(topic, PATIENCE_SECONDS).topics[topic].partitions)
-        consumer.assign([TopicPartition(topic, index, OFFSET_BEGINNING) for index in unfinished])
+        consumer.assign([TopicPartition(topic, index, start) for index in unfinished])
         messages = []
         while unfinished:
             message = consumer.poll(PATIENCE_SECONDS)

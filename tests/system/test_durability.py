@@ -168,7 +168,8 @@ def test_ten_thousand_partitions_fit_in_1024_descriptors(start_broker):
         assert client.produce(range(10_000), batch_of(b"small")) == {0}
         assert client.produce(range(1000), batch_of(b"x" * 40_000)) == {0}
     broker.restart()
-    assert len(read_topic(broker.bootstrap, "t")) == 11_000
+    # With this many, librdkafka can leave some partitions waiting for an offset that it never asks.
+    assert len(read_topic(broker.bootstrap, "t", start=0)) == 11_000
     broker.stop()
     print(f"started in {timed_start(broker)} ms")
 
