@@ -47,16 +47,17 @@ static void add_replicas(const struct cluster *cluster, int32_t start, int32_t w
 }
 
 void placement_assign(const struct cluster *cluster, const struct placement *placement,
-                      struct arena *arena, struct int8_array *assignment)
+                      int32_t row_size, struct arena *arena, struct int8_array *assignment)
 {
     int32_t factor = placement->replication_factor;
-    int32_t start = first_node(cluster, *assignment) + assignment->count / factor;
-    ARRAY_RESERVE(arena, assignment, placement->partition_count * factor);
-    if (placement->replicas != NULL) {
-        for (int32_t i = 0; i < placement->partition_count * factor; i++)
-            int8_array_add(arena, assignment, (int8_t)placement->replicas[i]);
-        return;
+    int32_t start = first_node(cluster, *assignment) + assignment->count / row_size;
+    ARRAY_RESERVE(arena, assignment, placement->partition_count * row_size);
+    for (int32_t i = 0; i < placement->partition_count; i++) {
+        if (placement->replicas == NULL)
+            add_replicas(cluster, start + i, factor, arena, assignment);
+        for (int32_t at = 0; placement->replicas != NULL && at < factor; at++)
+            int8_array_add(arena, assignment, (int8_t)placement->replicas[i * factor + at]);
+        for (int32_t at = factor; at < row_size; at++)
+            int8_array_add(arena, assignment, assignment->items[assignment->count - 1]);
     }
-    for (int32_t i = 0; i < placement->partition_count; i++)
-        add_replicas(cluster, start + i, factor, arena, assignment);
 }

@@ -184,7 +184,8 @@ struct topic *cluster_create_topic(struct cluster *cluster, struct bytes name,
         key.topic_id = random_uuid(cluster->env->random);
     struct topic_record record = {
         .name = name, .replication_factor = placement->replication_factor, .overrides = overrides};
-    placement_assign(cluster, placement, store_arena(store), &record.replicas);
+    placement_assign(cluster, placement, record.replication_factor, store_arena(store),
+                     &record.replicas);
     store_stage(store, &topic_record_type, &key, &record);
     if (!cluster_commit(cluster))
         return NULL;
@@ -212,9 +213,10 @@ bool topic_grow(struct topic *topic, const struct placement *placement)
 {
     struct placement added = *placement;
     if (added.replicas == NULL)
-        added.replication_factor = topic->replication_factor;
+        added.replication_factor = MIN(topic->replication_factor, topic->cluster->node_count);
     struct int8_array assignment = topic->assignment;
-    placement_assign(topic->cluster, &added, store_arena(topic->cluster->env->store), &assignment);
+    placement_assign(topic->cluster, &added, topic->replication_factor,
+                     store_arena(topic->cluster->env->store), &assignment);
     if (!rewrite(topic, assignment, topic->overrides))
         return false;
     CLUSTER_NOTIFY(topic->cluster, topic_grown, topic);

@@ -84,6 +84,8 @@ extern const struct record_type topic_record_type;
 
 void topic_unregister(struct topic *topic);
 void topic_free(struct topic *topic);
-/* Appends the placement's node ids to `assignment`, which holds the topic's earlier ones. */
+/* Appends the placement's node ids to `assignment`, which holds the topic's earlier ones,
+ * `row_size` to a partition. A topic from a run with more nodes has room to spare, which repeats
+ * fill. */
 void placement_assign(const struct cluster *cluster, const struct placement *placement,
-                      struct arena *arena, struct int8_array *assignment);
+                      int32_t row_size, struct arena *arena, struct int8_array *assignment);

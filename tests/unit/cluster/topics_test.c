@@ -100,7 +100,27 @@ START_TEST(a_coordinator_is_the_same_before_and_after_its_topic_exists)
 }
 END_TEST
 
+START_TEST(a_topic_from_a_run_with_more_nodes_can_grow)
+{
+    world_add_topic(world, "t", 1, 3, "");
+    ck_assert(settings_set(&world->settings, "nodes", "2", &(struct problem){0}));
+    world_restart(world);
+    ck_assert(topic_grow(find("t"), &(struct placement){2, 2, (int32_t[]){2, 1, 1, 2}}));
+    ck_assert_int_eq(find("t")->partition_count, 3);
+    ck_assert(topic_grow(find("t"), &(struct placement){1, 2}));
+
+    world_restart(world);
+    const int32_t leaders[] = {1, 2, 1, 2};
+    ck_assert_int_eq(find("t")->partition_count, 4);
+    FOR_EACH_PARTITION (partition, find("t")) {
+        ck_assert_int_eq(partition->leader, leaders[partition->index]);
+        ck_assert_int_eq(partition->replicas.count, 2);
+    }
+}
+END_TEST
+
 RUN_TESTS(set_up, tear_down, topics_and_the_cluster_id_survive_a_restart,
           a_topic_made_again_starts_empty, partitions_and_topics_take_the_nodes_in_turn,
           placements_past_the_limits_are_refused,
-          a_coordinator_is_the_same_before_and_after_its_topic_exists)
+          a_coordinator_is_the_same_before_and_after_its_topic_exists,
+          a_topic_from_a_run_with_more_nodes_can_grow)
