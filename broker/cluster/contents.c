@@ -150,6 +150,21 @@ bool partition_recover(struct partition *partition, struct problem *problem)
                                      topic->name.data, partition->index, strerror(-error));
 }
 
+static bool lower_to_batch(void *context, const struct batch *batch)
+{
+    int64_t *offset = context;
+    *offset = MIN(*offset, batch->header.base_offset);
+    return false;
+}
+
+int64_t partition_cut_offset(const struct partition *partition, int64_t offset)
+{
+    /* A log that cannot be read cannot be truncated either, and that is reported. */
+    if (offset < partition->log_end_offset)
+        log_scan(partition->contents->log, offset, lower_to_batch, &offset);
+    return offset;
+}
+
 int partition_truncate(struct partition *partition, int64_t offset)
 {
     int error = log_truncate(partition->contents->log, offset);

@@ -38,6 +38,8 @@ int64_t contents_segment_age_ms(const struct contents *contents,
                                 const struct log_segment_info *segment);
 /* At start, for each partition. */
 bool partition_recover(struct partition *partition, struct problem *problem);
+/* Where the log would end if it were truncated at `offset`: batches go whole. */
+int64_t partition_cut_offset(const struct partition *partition, int64_t offset);
 /* Drops the records from `offset` on, and forgets what they taught. Returns 0 or -errno. */
 int partition_truncate(struct partition *partition, int64_t offset);
 /* Leaves the log to the caller. */

@@ -42,7 +42,8 @@ void election_add(struct election *election, struct partition *partition, int32_
     };
     if (leader != NO_NODE && takeover == AS_IT_STANDS) {
         change.is_unclean = !partition_may_elect(partition, leader);
-        change.discarded_from = partition_replica_end(partition, leader);
+        change.discarded_from =
+            partition_cut_offset(partition, partition_replica_end(partition, leader));
     }
     epochs_stage_next(partition, leader, change.discarded_from);
     array_add(election->arena, (struct any_array *)&election->changes, sizeof change, &change);

@@ -1,5 +1,6 @@
 #include "broker/cluster/nodes.h"
 
+#include "broker/cluster/contents.h"
 #include "broker/cluster/coordinators.h"
 #include "broker/cluster/epochs.h"
 #include "tests/unit/support/suite.h"
@@ -346,6 +347,20 @@ START_TEST(nothing_that_was_visible_is_lost_without_an_unclean_election)
 }
 END_TEST
 
+START_TEST(an_epoch_begins_where_a_log_cut_inside_a_batch_ends)
+{
+    start("unclean.leader.election.enable=true");
+    control(node_crash, 2);
+    control(node_crash, 3);
+    ck_assert_int_eq(produce("b=1 c=2 d=3", false), KAFKA_NONE);
+    ck_assert_int_eq(partition_delete_before(partition(), 2), 0);
+    control(node_crash, 1);
+    ck_assert_int_eq(control(node_start, 2)->discarded_from, 1);
+    ck_assert_int_eq(partition_epoch_start(partition()), partition()->log_end_offset);
+    ck_assert_int_eq(partition_epoch_end(partition(), 0).end_offset, partition()->log_end_offset);
+}
+END_TEST
+
 RUN_TESTS(NULL, tear_down, the_wrong_node_names_the_leader, a_parked_fetch_learns_of_the_new_leader,
           a_crash_loses_what_the_successor_lacks,
           a_discarded_transaction_no_longer_holds_consumers_back,
@@ -356,4 +371,5 @@ RUN_TESTS(NULL, tear_down, the_wrong_node_names_the_leader, a_parked_fetch_learn
           an_offline_partition_returns_whole_after_a_restart,
           a_consumer_detects_an_unclean_election, allowing_unclean_elections_holds_one,
           a_coordinator_moves_and_loads,
-          nothing_that_was_visible_is_lost_without_an_unclean_election)
+          nothing_that_was_visible_is_lost_without_an_unclean_election,
+          an_epoch_begins_where_a_log_cut_inside_a_batch_ends)
