@@ -32,12 +32,6 @@ enum node_event {
 
 /* Embed it, set the calls you want, and zero the rest. None is called during recovery. */
 struct cluster_listener {
-    /* These three come after the commit, so they may commit changes of their own. */
-    void (*topic_created)(struct cluster_listener *listener, struct topic *topic);
-    void (*topic_grown)(struct cluster_listener *listener, struct topic *topic);
-    /* The topic can no longer be found, and is freed after the call. */
-    void (*topic_deleted)(struct cluster_listener *listener, struct topic *topic);
-
     /* Before a deletion: store_stage() what must go with the topic, and change nothing. */
     void (*stage_topic_deletion)(struct cluster_listener *listener, struct topic *topic);
 

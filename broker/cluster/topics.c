@@ -164,7 +164,7 @@ static void apply_topic(void *owner, const void *key, const void *value)
         load_config(topic);
     } else if (topic != NULL) {
         topic_unregister(topic);
-        /* Otherwise topic_delete() frees it, once the listeners have heard. */
+        /* Otherwise topic_delete() frees it, once it has deleted its logs. */
         if (!cluster->is_started)
             topic_free(topic);
     }
@@ -187,12 +187,7 @@ struct topic *cluster_create_topic(struct cluster *cluster, struct bytes name,
     placement_assign(cluster, placement, record.replication_factor, store_arena(store),
                      &record.replicas);
     store_stage(store, &topic_record_type, &key, &record);
-    if (!cluster_commit(cluster))
-        return NULL;
-
-    struct topic *topic = cluster_find_topic_by_id(cluster, key.topic_id);
-    CLUSTER_NOTIFY(cluster, topic_created, topic);
-    return topic;
+    return cluster_commit(cluster) ? cluster_find_topic_by_id(cluster, key.topic_id) : NULL;
 }
 
 static bool rewrite(struct topic *topic, struct int8_array assignment,
@@ -217,10 +212,7 @@ bool topic_grow(struct topic *topic, const struct placement *placement)
     struct int8_array assignment = topic->assignment;
     placement_assign(topic->cluster, &added, topic->replication_factor,
                      store_arena(topic->cluster->env->store), &assignment);
-    if (!rewrite(topic, assignment, topic->overrides))
-        return false;
-    CLUSTER_NOTIFY(topic->cluster, topic_grown, topic);
-    return true;
+    return rewrite(topic, assignment, topic->overrides);
 }
 
 bool topic_set_overrides(struct topic *topic, struct topic_record_override_array overrides)
@@ -237,7 +229,6 @@ bool topic_delete(struct topic *topic)
     store_stage(cluster->env->store, &topic_record_type, &(struct topic_key){topic->id}, NULL);
     if (!cluster_commit(cluster))
         return false;
-    CLUSTER_NOTIFY(cluster, topic_deleted, topic);
     FOR_EACH_PARTITION (partition, topic)
         if (partition->contents != NULL)
             log_delete(partition->contents->log);
