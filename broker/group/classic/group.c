@@ -102,8 +102,10 @@ static enum kafka_error check_commit(struct group *group, const struct committer
     if (error != KAFKA_NONE)
         return error;
     *found = &member->member;
-    if (committer->is_transactional)
+    if (committer->is_transactional) {
+        member->uses_transactions = true;
         return KAFKA_NONE;
+    }
     if (classic->state == CLASSIC_COMPLETING)
         return KAFKA_REBALANCE_IN_PROGRESS;
     member_heard(*found, committer->peer);

@@ -26,7 +26,7 @@ void classic_fail_requests(struct classic_member *member, enum kafka_error error
 {
     classic_answer_join(member, error);
     classic_answer_sync(member, error);
-    classic_answer_heartbeat(member, error);
+    hold_release(member, error);
 }
 
 void classic_free_member(struct classic_member *member, enum kafka_error error)

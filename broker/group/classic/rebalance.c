@@ -191,7 +191,7 @@ void classic_trigger(struct classic_group *classic, const struct trigger *trigge
         classic_abandon_assignment(classic, KAFKA_REBALANCE_IN_PROGRESS);
     FOR_EACH_MEMBER (member, classic->group) {
         as_classic(member)->owes_sync = false;
-        classic_answer_heartbeat(as_classic(member), KAFKA_REBALANCE_IN_PROGRESS);
+        hold_release(as_classic(member), KAFKA_REBALANCE_IN_PROGRESS);
     }
     classic->owed_syncs = 0;
     timer_stop(classic->env->clock, &classic->phase_timer);

@@ -31,10 +31,12 @@ struct classic_member {
     bool is_new; /* Its first join has not been answered. */
     bool owes_sync;
     bool must_revoke; /* Its assignment took partitions away, so it will join again. */
+    bool uses_transactions;
+    bool holds_sync; /* `held` is a SyncGroup rather than a Heartbeat. */
     struct bytes assignment;
     struct exchange *parked_join;
     struct exchange *parked_sync;
-    struct exchange *held_heartbeat;
+    struct exchange *held; /* See holds.c. */
     struct timer hold_timer;
 };
 
@@ -186,6 +188,8 @@ void classic_answer_join(struct classic_member *member, enum kafka_error error);
 
 enum reply classic_sync(struct group *group, struct exchange *exchange,
                         const struct sync_group_request *request);
+void classic_fill_sync(struct classic_member *member, struct sync_group_response *response,
+                       enum kafka_error error);
 /* Gives whether there was one to answer. */
 bool classic_answer_sync(struct classic_member *member, enum kafka_error error);
 /* Clears every assignment, and fails each parked sync. */
@@ -193,7 +197,12 @@ void classic_abandon_assignment(struct classic_group *classic, enum kafka_error 
 
 enum reply classic_heartbeat(struct group *group, struct exchange *exchange,
                              const struct heartbeat_request *request);
-void classic_answer_heartbeat(struct classic_member *member, enum kafka_error error);
+
+/* holds.c. The first two give whether they took the exchange, which the third answers. */
+
+bool hold_heartbeat(struct classic_member *member, struct exchange *exchange);
+bool hold_sync(struct classic_member *member, struct exchange *exchange);
+void hold_release(struct classic_member *member, enum kafka_error error);
 
 /* records.c. The first three commit the store, and give false if the disk is full. */
 

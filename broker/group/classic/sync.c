@@ -1,8 +1,12 @@
 /* SyncGroup. */
 #include "broker/group/classic/state.h"
 
-static void fill_response(struct classic_member *member, struct sync_group_response *response)
+void classic_fill_sync(struct classic_member *member, struct sync_group_response *response,
+                       enum kafka_error error)
 {
+    response->error_code = error;
+    if (error != KAFKA_NONE)
+        return;
     response->protocol_type = group_of(member)->protocol_type;
     response->protocol_name = group_of(member)->protocol_name;
     response->assignment = member->assignment;
@@ -15,11 +19,10 @@ bool classic_answer_sync(struct classic_member *member, enum kafka_error error)
 
     if (exchange == NULL)
         return false;
-    struct sync_group_response *response = exchange->response;
     member->parked_sync = NULL;
-    response->error_code = error;
-    if (error == KAFKA_NONE)
-        fill_response(member, response);
+    if (error == KAFKA_NONE && hold_sync(member, exchange))
+        return true;
+    classic_fill_sync(member, exchange->response, error);
     exchange_finish(exchange);
     return true;
 }
@@ -118,7 +121,9 @@ enum reply classic_sync(struct group *group, struct exchange *exchange,
     if (classic->owed_syncs == 0)
         timer_stop(classic->env->clock, &classic->phase_timer);
     if (classic->state == CLASSIC_STABLE) {
-        fill_response(member, response);
+        if (hold_sync(member, exchange))
+            return REPLY_PARKED;
+        classic_fill_sync(member, response, KAFKA_NONE);
         group_notify_watchers(group);
         return REPLY_NOW;
     }

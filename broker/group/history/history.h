@@ -38,6 +38,8 @@ void history_member_waits(struct member *member, bool waits);
 void history_member_connected(const struct member *member);
 /* Call it for each heartbeat, before member_heard(). */
 void history_member_heartbeat(struct member *member);
+/* The reply to its latest heartbeat is held back, so the next may come late through no fault. */
+void history_heartbeat_held(struct member *member);
 /* A static member's process has gone, or is found to have gone: its partitions stand still until
  * the next history_member_holds(). */
 void history_member_paused(struct member *member);
@@ -60,6 +62,8 @@ size_t history_held_count(const struct member *member);
 int64_t history_assigned_count(const struct group *group);
 /* The time between its last two heartbeats with no rebalance between them; 0 until it is known. */
 int32_t history_heartbeat_interval_ms(const struct member *member);
+/* The last assignment took partitions away for someone else. */
+bool history_expects_second_round(const struct group *group);
 struct rebalance_totals history_totals(const struct group *group);
 
 /* Accepts NULL. The group's members must have gone. */

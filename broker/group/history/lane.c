@@ -121,7 +121,7 @@ int64_t lane_silent_since_ms(const struct member_lane *lane)
         return 0;
     if (member->peer != NULL && !peer_is_present(member->peer))
         return MAX(member->peer->absent_since_ms, member->heard_ms);
-    bool is_overdue = lane->interval_ms > 0 && !lane->is_parked &&
+    bool is_overdue = lane->interval_ms > 0 && !lane->is_parked && !lane->was_held &&
                       now_of(lane) - member->heard_ms > 2 * lane->interval_ms + HEARTBEAT_JITTER_MS;
     return is_overdue ? member->heard_ms : 0;
 }
@@ -154,7 +154,7 @@ static void note_interval(struct member *member, int64_t gap_ms)
     struct member_lane *lane = member->lane;
     int64_t usual_ms = MIN(gap_ms, lane->interval_ms);
 
-    if (usual_ms > member->session_timeout_ms / 2)
+    if (usual_ms > member->session_timeout_ms / 2 && !lane->was_held)
         findings_report(lane->history->env->findings, FINDING_SLOW_HEARTBEAT, member->group->id,
                         member->identity.client_id,
                         "Its heartbeats come %" PRId64 " ms apart, and its session lasts %d ms.",
@@ -176,6 +176,12 @@ void history_member_heartbeat(struct member *member)
     if (lane->heartbeat_ms != 0)
         note_interval(member, real_ms - lane->heartbeat_ms);
     lane->heartbeat_ms = real_ms;
+    lane->was_held = false;
+}
+
+void history_heartbeat_held(struct member *member)
+{
+    member->lane->was_held = true;
 }
 
 int32_t history_heartbeat_interval_ms(const struct member *member)

@@ -48,6 +48,7 @@ struct member_lane {
 
     int64_t heartbeat_ms; /* Real time; 0 if it has sent none since it was last parked. */
     int32_t interval_ms;
+    bool was_held;                   /* See history_heartbeat_held(). */
     struct member_lane *prev, *next; /* Of the departed. */
 };
 

@@ -49,8 +49,7 @@ struct expectation_array group_expectations(const struct group *group, struct ar
 
 bool group_is_settled(const struct group *group)
 {
-    if (strcmp(group_summarize(group).state, "Stable") != 0 ||
-        (group->history != NULL && group->history->expects_second_round))
+    if (strcmp(group_summarize(group).state, "Stable") != 0 || history_expects_second_round(group))
         return false;
     FOR_EACH_MEMBER (member, group) {
         if (group->ops->awaits(member).action != NULL)

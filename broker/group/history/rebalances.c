@@ -25,6 +25,11 @@ struct rebalance_totals history_totals(const struct group *group)
     return group->history != NULL ? group->history->totals : (struct rebalance_totals){0};
 }
 
+bool history_expects_second_round(const struct group *group)
+{
+    return group->history != NULL && group->history->expects_second_round;
+}
+
 static struct rebalance *open_rebalance(const struct group *group)
 {
     struct rebalance *latest = history_latest(group->history);

@@ -86,7 +86,7 @@ struct history {
     struct held_topic *latest_topic;
     uint32_t stamp;
     uint32_t assignment_stamp; /* 0 except while a leader's assignment comes in. */
-    bool expects_second_round; /* The last assignment took partitions away for someone else. */
+    bool expects_second_round;
     int32_t unknown_holders;
     size_t change_count;
 

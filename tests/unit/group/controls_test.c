@@ -1,5 +1,6 @@
 /* Skipped time and --fast. */
 #include "tests/unit/group/fixture.h"
+#include "tests/unit/support/observed.h"
 
 enum {
     DAY_MS = 24 * 3600 * 1000,
@@ -81,15 +82,27 @@ static struct heartbeat_response *receive_heartbeat(void)
     return RECEIVE(a->client, heartbeat, 4);
 }
 
-/* The second heartbeat shows the interval, and is the first that can be held. */
-static void heartbeat_twice_as(const char *software)
+static void introduce(struct tester *tester, const char *software)
 {
     const struct api_versions_request hello = {.client_software_name = bytes_of(software),
                                                .client_software_version = BYTES("1")};
 
+    CALL(tester->client, api_versions, 3, &hello);
+}
+
+static void settle_fast_as(const char *software)
+{
     start_again_with("fast=true", NULL);
-    CALL(a->client, api_versions, 3, &hello);
+    a->protocols = b->protocols = "cooperative-sticky";
+    introduce(a, software);
+    introduce(b, software);
     settle_group(a, "0123", NULL);
+}
+
+/* The second heartbeat shows the interval, and is the first that can be held. */
+static void heartbeat_twice_as(const char *software)
+{
+    settle_fast_as(software);
     call_heartbeat(a);
     world_advance_ms(world, INTERVAL_MS);
     send_heartbeat(a);
@@ -118,7 +131,7 @@ END_TEST
 
 START_TEST(a_hold_yields_to_the_next_request)
 {
-    heartbeat_twice_as("kgo");
+    heartbeat_twice_as("librdkafka");
     send_sync(a, NULL);
     assert_error(receive_heartbeat()->error_code, NONE);
     ck_assert_ptr_nonnull(receive_sync(a));
@@ -127,7 +140,7 @@ END_TEST
 
 START_TEST(a_held_member_that_is_expired_hears_so)
 {
-    heartbeat_twice_as("kgo");
+    heartbeat_twice_as("librdkafka");
     ck_assert(tested_group(world)->ops->expire_member(tested_group(world)->members, CAUSE_FORCED));
     world_settle(world);
     assert_error(receive_heartbeat()->error_code, UNKNOWN_MEMBER_ID);
@@ -141,6 +154,66 @@ START_TEST(other_clients_are_not_held)
 }
 END_TEST
 
+START_TEST(a_client_that_rests_after_each_reply_is_held_from_its_first_heartbeat)
+{
+    settle_fast_as("kgo");
+    for (int i = 0; i < 3; i++) {
+        send_heartbeat(a);
+        world_advance_ms(world, SESSION_MS / 3 - 1);
+        ck_assert_ptr_null(receive_heartbeat());
+        world_advance_ms(world, 1);
+        assert_error(receive_heartbeat()->error_code, NONE);
+        world_advance_ms(world, INTERVAL_MS);
+    }
+    ck_assert_str_eq(observed_findings(world), "");
+}
+END_TEST
+
+START_TEST(a_client_whose_transactions_wait_for_a_heartbeat_is_not_held)
+{
+    struct member *member;
+
+    settle_fast_as("kgo");
+    const struct committer committer = {a->id, .generation = 1, .is_transactional = true};
+    assert_error(tested_group(world)->ops->check_commit(tested_group(world), &committer, &member),
+                 NONE);
+    assert_error(call_heartbeat(a), NONE);
+}
+END_TEST
+
+static void take_partitions_for_a_newcomer(bool newcomer_is_first)
+{
+    settle_fast_as("kgo");
+    a->owned = "0123";
+    start_joining(b);
+    call_join(a);
+    receive_join(b);
+    if (newcomer_is_first)
+        send_sync(b, NULL);
+    send_sync(a, a, "01", b, "", NULL);
+    if (!newcomer_is_first)
+        send_sync(b, NULL);
+    assert_error(receive_sync(a)->error_code, NONE);
+    ck_assert_ptr_null(receive_sync(b));
+}
+
+START_TEST(a_newcomer_hears_of_the_second_round_from_its_sync)
+{
+    take_partitions_for_a_newcomer(true);
+    a->owned = "01";
+    send_join(a);
+    assert_error(receive_sync(b)->error_code, REBALANCE_IN_PROGRESS);
+}
+END_TEST
+
+START_TEST(a_newcomer_gets_its_empty_assignment_if_no_second_round_comes_soon)
+{
+    take_partitions_for_a_newcomer(false);
+    world_advance_ms(world, 500);
+    ck_assert(bytes_equal(receive_sync(b)->assignment, assignment_of(world, "")));
+}
+END_TEST
+
 RUN_TESTS(set_up, tear_down, a_skip_expires_only_who_is_gone,
           a_rebalance_that_begins_within_a_skip_keeps_its_whole_timeout,
           a_skip_brings_the_rebalance_timeout_only_to_who_is_gone,
@@ -149,4 +222,8 @@ RUN_TESTS(set_up, tear_down, a_skip_expires_only_who_is_gone,
           a_held_heartbeat_announces_a_rebalance_at_once,
           a_hold_ends_before_the_next_heartbeat_and_counts_as_life,
           a_hold_yields_to_the_next_request, a_held_member_that_is_expired_hears_so,
-          other_clients_are_not_held)
+          other_clients_are_not_held,
+          a_client_that_rests_after_each_reply_is_held_from_its_first_heartbeat,
+          a_client_whose_transactions_wait_for_a_heartbeat_is_not_held,
+          a_newcomer_hears_of_the_second_round_from_its_sync,
+          a_newcomer_gets_its_empty_assignment_if_no_second_round_comes_soon)
