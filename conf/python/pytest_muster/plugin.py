@@ -26,7 +26,8 @@ def muster(request: pytest.FixtureRequest) -> Iterator[Broker]:
 
 def _explanations(broker: Broker) -> str:
     try:
-        return "\n".join(broker.explain(group["group"]) for group in broker.groups())
+        names = [group["group"] for group in broker.groups()]
+        return "\n".join(f"Group {name!r}:\n{broker.explain(name)}" for name in names)
     except (OSError, ValueError, MusterError) as problem:
         return f"The broker does not answer: {problem}"
 
