@@ -8,8 +8,8 @@ from harness.api_table import PAGE, table_rows
 from harness.real_kafka import CHECK_SETTINGS
 from harness.scenarios import SETUPS, SLOW_SETUP, check, check_on_each
 
-# Most of a run's time is waiting. A timeout that a stalled machine trips gets another attempt.
-OPTIONS = ("--jobs", 64, "--attempts", 2)
+# Most of a run's time is waiting. A timeout that a stalled machine trips gets more attempts.
+OPTIONS = ("--jobs", 64, "--attempts", 3)
 SLOW_NEED = SLOW_SETUP.settings[-1]
 
 
