@@ -113,8 +113,10 @@ static bool read_join(struct join *join)
     return true;
 }
 
-/* The last KIP-848 member has come back, under its instance id, as a classic one. */
-static bool join_and_downgrade(struct join *join, int32_t *generation)
+/* The last KIP-848 member has come back, under its instance id, as a classic one. As in Kafka, the
+ * classic group starts from the epoch before this join, even if its subscription has raised that.
+ */
+static bool join_and_downgrade(struct join *join, int32_t epoch_before, int32_t *generation)
 {
     struct member_identity who = {join->member_id, join->request->group_instance_id,
                                   join->exchange->client_id, join->exchange->peer->host};
@@ -125,7 +127,7 @@ static bool join_and_downgrade(struct join *join, int32_t *generation)
         return false;
     bool is_settled = consumer_group_is_settled(join->group);
     *generation = join->update.consumer->progress.epoch;
-    return downgrade(join->group, is_settled ? NULL : &trigger) ||
+    return downgrade(join->group, epoch_before, is_settled ? NULL : &trigger) ||
            refuse_for_full_disk(&join->refusal);
 }
 
@@ -136,12 +138,13 @@ static bool admit(struct join *join, int32_t *generation)
 
     if (!find_joiner(join) || !read_join(join))
         return false;
+    int32_t epoch_before = group->record.epoch;
     bool was_upgraded = update->consumer != NULL && !consumer_is_classic(update->consumer);
     if (!save_profile(group, update, join->exchange->peer, &join->refusal))
         return false;
     if (was_upgraded && !bytes_is_null(join->request->group_instance_id) &&
         may_downgrade(group, group_member_count(group->core), group->classic_count))
-        return join_and_downgrade(join, generation);
+        return join_and_downgrade(join, epoch_before, generation);
     if (!assign_if_due(group))
         return refuse_for_full_disk(&join->refusal);
     if (!advance_member(update, &join->refusal))

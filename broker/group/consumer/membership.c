@@ -373,7 +373,7 @@ bool remove_consumers(struct consumer *const *consumers, size_t count, enum reba
         classic_count -= consumer_is_classic(consumers[i]);
     mark_leaving(consumers, count, true, cause);
     bool removed = may_downgrade(group, group_member_count(group->core) - count, classic_count)
-                       ? downgrade(group, &trigger)
+                       ? downgrade(group, group->record.epoch, &trigger)
                        : commit_removal(group, consumers, count, &trigger);
     if (!removed)
         mark_leaving(consumers, count, false, cause);

@@ -169,14 +169,14 @@ static struct classic_group_record_member export_member(const struct consumer *c
     return member;
 }
 
-bool downgrade(struct consumer_group *group, const struct trigger *trigger)
+bool downgrade(struct consumer_group *group, int32_t generation, const struct trigger *trigger)
 {
     const struct env *env = group->env;
     struct group *core = group->core;
     struct arena *arena = store_arena(env->store);
     struct classic_group_record classic = {
         .protocol_type = BYTES("consumer"),
-        .generation = group->record.epoch,
+        .generation = generation,
         .state_since_ms = env->clock->now_ms,
         .is_stale = trigger != NULL,
     };

@@ -20,4 +20,4 @@ bool upgrade(struct groups *groups, struct bytes group_id, struct refusal *refus
 bool may_downgrade(const struct consumer_group *group, int32_t members, int32_t classic_members);
 /* Converts it, without the members that are leaving, and frees `group`. With a trigger, the classic
  * group starts by rebalancing. False, with nothing changed, if the disk is full. */
-bool downgrade(struct consumer_group *group, const struct trigger *trigger);
+bool downgrade(struct consumer_group *group, int32_t generation, const struct trigger *trigger);
