@@ -21,6 +21,7 @@ struct call {
     uint64_t journal_position;
     /* For the log: a literal, or in the arena. With REPLY_NOW, it closes after the reply. */
     const char *close_reason;
+    bool is_out_of_room; /* See call_has_room(). */
     /* A frequent request may set this, to spare the metrics a search of its reply for errors. */
     bool has_succeeded;
 };
@@ -43,6 +44,10 @@ struct network {
 
 /* Where this call's client should dial the node. Valid until the handler returns. */
 struct node_address call_node_address(const struct call *call, int32_t node_id);
+
+/* A request may name one large thing many times over, so ask before describing each. The first
+ * refusal is logged; answer POLICY_VIOLATION. */
+bool call_has_room(struct call *call);
 
 /* Flags for the rows of apis.def. */
 enum {

@@ -384,9 +384,3 @@ bool dispatch_request(struct session *session, struct bytes frame)
     arena_free(&request_arena);
     return is_taken;
 }
-
-struct node_address call_node_address(const struct call *call, int32_t node_id)
-{
-    const struct broker_host *host = &call->broker->host;
-    return host->network->address_of(host->network, call->endpoint, node_id);
-}

@@ -36,12 +36,19 @@ static inline void write_length(struct writer *writer, bool is_short, int32_t le
         store_be32(buffer_extend(writer->out, 4), length);
 }
 
+/* What a message borrows, it can repeat at no cost until here. */
+static inline bool is_overfull(const struct writer *writer)
+{
+    return writer->out->size > MOST_ENCODED_BYTES;
+}
+
 static inline void write_bytes(struct writer *writer, bool is_string, bool nullable,
                                struct bytes value)
 {
     writer->string_too_long |= is_string && value.size > INT16_MAX;
     write_length(writer, is_string, nullable && bytes_is_null(value) ? -1 : (int32_t)value.size);
-    buffer_append(writer->out, value.data, value.size);
+    if (!is_overfull(writer))
+        buffer_append(writer->out, value.data, value.size);
 }
 
 static void write_records(struct writer *writer, bool nullable, const struct records *records)
@@ -99,6 +106,9 @@ static void write_array(struct writer *writer, const struct field *field, bool n
     size_t size = field_element_size(field);
 
     write_length(writer, false, nullable ? array->count : MAX(array->count, 0));
+    /* Structs are still visited, for the extents in them. */
+    if (field->type != FIELD_STRUCT && is_overfull(writer))
+        return;
     for (int32_t i = 0; i < array->count; i++)
         write_value(writer, field, false, (const char *)array->items + size * (size_t)i);
 }
@@ -216,5 +226,5 @@ bool message_encode(const struct schema *schema, int version, const void *messag
     };
 
     write_struct(&writer, schema, message);
-    return !writer.string_too_long;
+    return !writer.string_too_long && !is_overfull(&writer);
 }

@@ -12,8 +12,14 @@ enum {
 struct arena_block {
     struct arena_block *previous;
     size_t size;
+    size_t total; /* With all earlier blocks. */
     char space[];
 };
+
+size_t arena_heap_size(const struct arena *arena)
+{
+    return arena->blocks != NULL ? arena->blocks->total : 0;
+}
 
 void *arena_grow(struct arena *arena, size_t size)
 {
@@ -22,7 +28,9 @@ void *arena_grow(struct arena *arena, size_t size)
     size_t block_size = MAX(size, usual);
     struct arena_block *block = xmalloc(sizeof *block + block_size);
 
-    *block = (struct arena_block){.previous = arena->blocks, .size = block_size};
+    *block = (struct arena_block){.previous = arena->blocks,
+                                  .size = block_size,
+                                  .total = arena_heap_size(arena) + block_size};
     arena->blocks = block;
     if (block_size - size > arena->left) {
         arena->next = block->space + size;

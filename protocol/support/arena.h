@@ -35,5 +35,7 @@ void *arena_calloc(struct arena *arena, size_t count, size_t size);
 struct bytes arena_copy(struct arena *arena, struct bytes bytes);
 struct bytes arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
+size_t arena_heap_size(const struct arena *arena);
+
 /* Ends every allocation and leaves the arena zeroed. */
 void arena_free(struct arena *arena);

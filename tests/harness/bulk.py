@@ -14,8 +14,8 @@ def _one_topic(topic: str, partitions: list[bytes]) -> bytes:
     return array(text(topic) + array(*partitions))
 
 
-def batch_of(*values: bytes) -> bytes:
-    builder = DefaultRecordBatchBuilder(2, 0, False, -1, -1, -1, 1 << 30)
+def batch_of(*values: bytes, gzip: bool = False) -> bytes:
+    builder = DefaultRecordBatchBuilder(2, int(gzip), False, -1, -1, -1, 1 << 30)
     for offset, value in enumerate(values):
         builder.append(offset, None, None, value, [])
     return bytes(builder.build())

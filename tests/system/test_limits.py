@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from kafka.errors import MessageSizeTooLargeError
 
 from harness import ROOT, run_muster, wait_until
 from harness.bulk import BulkClient, batch_of
@@ -112,7 +113,14 @@ def test_small_requests_cannot_ask_for_huge_replies(capped, dial):
     assert len(wire.call(METADATA, 1, array(*[text("t")] * 500_000))) < MIB
     resource = b"\2" + text("t") + struct.pack(">i", -1)
     reply = wire.call(DESCRIBE_CONFIGS, 1, array(*[resource] * 500_000) + b"\1")
-    assert b"describe.configs.max.bytes" in reply
+    assert b"response.max.bytes" in reply
+
+
+def test_recompressed_batches_do_not_pile_up_within_a_request(capped):
+    broker = capped("--topic", "t", "--set", "compression.type=uncompressed")
+    batch = batch_of(bytes(2 * MIB), gzip=True)
+    with BulkClient(broker.port, "t") as client:
+        assert client.produce([0] * 100, batch) == {MessageSizeTooLargeError.errno}
 
 
 def test_connections_past_the_limit_are_closed(capped, dial):

@@ -3,11 +3,6 @@
 #include "broker/api/handlers.h"
 #include "broker/base/topic_name.h"
 
-/* Roughly what describing a setting takes, besides its value. */
-enum {
-    BYTES_PER_SETTING = 256
-};
-
 static bool check_node(const struct call *call,
                        const struct describe_configs_request_resource *resource,
                        struct verdict *verdict)
@@ -75,15 +70,12 @@ static bool is_wanted(struct bytes_array keys, struct bytes name)
     return keys.count <= 0;
 }
 
-/* Keeps what was asked for, and returns what it cost to make. */
-static int64_t trim(const struct describe_configs_request *request, struct bytes_array keys,
-                    struct describe_configs_response_config_array *configs)
+/* Keeps what was asked for. */
+static void trim(const struct describe_configs_request *request, struct bytes_array keys,
+                 struct describe_configs_response_config_array *configs)
 {
-    int64_t cost = 0;
     int32_t kept = 0;
     FOR_EACH (config, *configs) {
-        cost += BYTES_PER_SETTING +
-                (int64_t)(config->name.size + config->value.size) * (1 + config->synonyms.count);
         if (!request->include_synonyms)
             config->synonyms.count = 0;
         if (!request->include_documentation)
@@ -92,7 +84,6 @@ static int64_t trim(const struct describe_configs_request *request, struct bytes
             configs->items[kept++] = *config;
     }
     configs->count = kept;
-    return cost;
 }
 
 static struct describe_configs_response_result *
@@ -111,17 +102,16 @@ enum reply handle_describe_configs(struct call *call,
                                    const struct describe_configs_request *request,
                                    struct describe_configs_response *response)
 {
-    int64_t room = call->broker->env.settings->describe_configs_max_bytes;
     FOR_EACH (resource, request->resources) {
         struct verdict verdict = {0};
         struct describe_configs_response_result *result =
             add_result(call, response, resource, KAFKA_NONE);
-        if (room <= 0) {
+        if (!call_has_room(call)) {
             result->error_code = KAFKA_POLICY_VIOLATION;
-            result->error_message = BYTES("Over describe.configs.max.bytes.");
+            result->error_message = BYTES("Over response.max.bytes.");
         } else if (check_resource(call, resource, &verdict)) {
             result->configs = view(call, resource);
-            room -= trim(request, resource->configuration_keys, &result->configs);
+            trim(request, resource->configuration_keys, &result->configs);
         } else {
             result->error_code = verdict.error;
             if (verdict.error != KAFKA_UNKNOWN_TOPIC_OR_PARTITION)

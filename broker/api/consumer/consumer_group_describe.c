@@ -18,7 +18,8 @@ enum reply handle_consumer_group_describe(struct call *call,
                                           struct consumer_group_describe_response *response)
 {
     FOR_EACH (id, request->group_ids) {
-        enum kafka_error error = check_group_id(call, *id);
+        enum kafka_error error =
+            call_has_room(call) ? check_group_id(call, *id) : KAFKA_POLICY_VIOLATION;
         struct consumer_group_describe_response_group *group =
             add_group(call, response, *id, error);
         if (error == KAFKA_NONE)

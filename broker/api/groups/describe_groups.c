@@ -40,8 +40,9 @@ enum reply handle_describe_groups(struct call *call, const struct describe_group
                                   struct describe_groups_response *response)
 {
     FOR_EACH (id, request->groups) {
-        struct describe_groups_response_group *described =
-            add_group(call, response, *id, check_group_coordinator(call, *id));
+        struct describe_groups_response_group *described = add_group(
+            call, response, *id,
+            call_has_room(call) ? check_group_coordinator(call, *id) : KAFKA_POLICY_VIOLATION);
         if (described->error_code == KAFKA_NONE)
             describe(call, described);
         if (described->error_code == KAFKA_NONE && request->include_authorized_operations)

@@ -115,7 +115,8 @@ static void read_group(struct call *call, const struct offset_fetch_request_grou
                        bool require_stable, struct offset_fetch_response_group *answer)
 {
     const struct group *group = groups_find(call->broker->groups, asked->group_id);
-    enum kafka_error error = check_group_coordinator(call, asked->group_id);
+    enum kafka_error error = call_has_room(call) ? check_group_coordinator(call, asked->group_id)
+                                                 : KAFKA_POLICY_VIOLATION;
 
     if (error == KAFKA_NONE && group != NULL && group->ops->check_fetch != NULL)
         error = group->ops->check_fetch(group, asked->member_id, asked->member_epoch);

@@ -10,6 +10,8 @@ static enum kafka_error describe(struct call *call, struct partition *partition,
     enum kafka_error error = partition_check_replica(partition, call->endpoint->node_id, NO_EPOCH);
     if (error != KAFKA_NONE || partition->contents == NULL)
         return error;
+    if (!call_has_room(call))
+        return KAFKA_POLICY_VIOLATION;
 
     const struct producers *producers = &partition_open(partition)->producers;
     const struct producer *producer = NULL;

@@ -15,7 +15,7 @@ struct attempt {
     struct call *call;
     const struct produce_request *request;
     struct partition *partition;
-    struct arena *arena;
+    struct arena *arena; /* Ends with the attempt, as a small batch can expand a lot. */
     struct batch batch;
     struct batch_refusal refusal;
 };
@@ -37,7 +37,7 @@ static bool check_transaction(struct attempt *attempt)
         txns_admit_batch(call->broker->txns, attempt->request->transactional_id, attempt->partition,
                          header, call->exchange.version, &message);
     call->journal_position = store_position(call->broker->env.store);
-    return error == KAFKA_NONE || refuse(attempt, error, arena_copy(attempt->arena, message));
+    return error == KAFKA_NONE || refuse(attempt, error, message);
 }
 
 static bool check_destination(struct attempt *attempt)
@@ -153,31 +153,35 @@ static void describe_refusal(const struct attempt *attempt,
                              struct produce_response_partition *result)
 {
     const struct batch_refusal *refusal = &attempt->refusal;
+    struct arena *arena = attempt->call->exchange.arena;
     result->error_code = refusal->error;
-    result->error_message = refusal->message;
+    result->error_message = arena_copy(arena, refusal->message);
     if (hides_log_start(refusal->error))
         result->log_start_offset = -1;
-    for (size_t i = 0; i < refusal->record_error_count; i++)
-        *produce_response_record_error_add(attempt->arena, &result->record_errors) =
+    for (size_t i = 0; i < refusal->record_error_count && call_has_room(attempt->call); i++)
+        *produce_response_record_error_add(arena, &result->record_errors) =
             (struct produce_response_record_error){
                 .batch_index = refusal->record_errors[i].batch_index,
-                .batch_index_error_message = refusal->record_errors[i].message};
+                .batch_index_error_message = arena_copy(arena, refusal->record_errors[i].message)};
 }
 
 int64_t produce_batch(struct call *call, const struct produce_request *request,
                       struct partition *partition, struct bytes records,
                       struct produce_response_partition *result)
 {
-    struct attempt attempt = {call, request, partition, call->exchange.arena};
+    struct arena scratch = {0};
+    struct attempt attempt = {call, request, partition, &scratch};
     bool is_admitted = batch_admit(records, call->exchange.version, attempt.arena, &attempt.batch,
                                    &attempt.refusal) &&
                        check_destination(&attempt);
     if (is_admitted || attempt.refusal.error == KAFKA_NOT_ENOUGH_REPLICAS)
         result->log_start_offset = partition->log_start_offset;
-    if (!is_admitted || !check_records(&attempt) || !append(&attempt, result)) {
+    bool is_stored = is_admitted && check_records(&attempt) && append(&attempt, result);
+    if (!is_stored)
         describe_refusal(&attempt, result);
+    arena_free(&scratch);
+    if (!is_stored)
         return -1;
-    }
     if (partition->replicas.count > 1)
         report_risk(&attempt);
     result->base_offset = attempt.batch.header.base_offset;

@@ -53,6 +53,8 @@ static enum kafka_error describe(struct call *call,
     struct bytes id = result->transactional_id;
     if (id.size == 0)
         return KAFKA_INVALID_REQUEST;
+    if (!call_has_room(call))
+        return KAFKA_POLICY_VIOLATION;
     enum kafka_error error = cluster_check_coordinator(broker->cluster, TRANSACTION_COORDINATOR, id,
                                                        call->endpoint->node_id);
     if (error != KAFKA_NONE)
@@ -72,13 +74,23 @@ static enum kafka_error describe(struct call *call,
     return KAFKA_NONE;
 }
 
+static void answer(struct call *call, const struct describe_transactions_request *request,
+                   struct describe_transactions_response *response, enum kafka_error refusal)
+{
+    FOR_EACH (id, request->transactional_ids) {
+        struct describe_transactions_response_transaction *result =
+            describe_transactions_response_transaction_add(call->exchange.arena,
+                                                           &response->transaction_states);
+        result->transactional_id = *id;
+        result->error_code = refusal != KAFKA_NONE ? refusal : describe(call, result);
+    }
+}
+
 enum reply handle_describe_transactions(struct call *call,
                                         const struct describe_transactions_request *request,
                                         struct describe_transactions_response *response)
 {
-    refuse_describe_transactions(call, request, response, KAFKA_NONE);
-    FOR_EACH (result, response->transaction_states)
-        result->error_code = describe(call, result);
+    answer(call, request, response, KAFKA_NONE);
     return REPLY_NOW;
 }
 
@@ -87,11 +99,5 @@ void refuse_describe_transactions(struct call *call,
                                   struct describe_transactions_response *response,
                                   enum kafka_error error)
 {
-    FOR_EACH (id, request->transactional_ids) {
-        struct describe_transactions_response_transaction *result =
-            describe_transactions_response_transaction_add(call->exchange.arena,
-                                                           &response->transaction_states);
-        result->transactional_id = *id;
-        result->error_code = error;
-    }
+    answer(call, request, response, error);
 }

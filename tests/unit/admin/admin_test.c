@@ -198,7 +198,7 @@ START_TEST(secrets_can_be_neither_read_nor_changed)
 START_TEST(limits_refuse_and_name_themselves)
 {
     start(world_new("max.topics=1", "max.configured.groups=1", "max.config.bytes=40",
-                    "describe.configs.max.bytes=1", NULL));
+                    "response.max.bytes=1000", NULL));
     ck_assert_int_eq(metadata(13, "a")->topics.items->error_code, KAFKA_NONE);
     ck_assert_int_eq(metadata(13, "b")->topics.items->error_code, KAFKA_POLICY_VIOLATION);
     ck_assert_ptr_nonnull(strstr(world->log.data, "max.topics"));

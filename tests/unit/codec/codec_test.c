@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include "protocol/codec/catalog.h"
 #include "protocol/codec/frame.h"
 #include "protocol/codec/subjects.h"
@@ -185,8 +187,32 @@ START_TEST(a_partition_counts_only_under_its_own_topic)
 }
 END_TEST
 
+START_TEST(a_message_stops_growing_past_the_largest_size)
+{
+    enum {
+        MEMBERS = 100,
+        METADATA_SIZE = 1000
+    };
+    /* Address space only: the message starts just below the limit. */
+    struct buffer huge = {.size = MOST_ENCODED_BYTES - METADATA_SIZE,
+                          .capacity = MOST_ENCODED_BYTES + MEMBERS * 2 * METADATA_SIZE};
+    huge.data = mmap(NULL, huge.capacity, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    ck_assert_ptr_ne(huge.data, MAP_FAILED);
+    const struct bytes metadata = {arena_calloc(&arena, METADATA_SIZE, 1), METADATA_SIZE};
+    struct join_group_response response = join_group_response_defaults;
+    for (int i = 0; i < MEMBERS; i++)
+        join_group_response_member_add(&arena, &response.members)->metadata = metadata;
+
+    ck_assert(!message_encode(&join_group_response_schema, 9, &response, &huge, NULL));
+    ck_assert_uint_lt(huge.size, MOST_ENCODED_BYTES + 2 * METADATA_SIZE);
+    munmap(huge.data, huge.capacity);
+}
+END_TEST
+
 RUN_TESTS(NULL, tear_down, every_message_survives_a_round_trip_and_no_prefix_decodes,
           versions_choose_the_layout,
           only_tags_that_are_set_are_sent_and_api_versions_has_none_in_its_header,
           unknown_tags_are_skipped, a_fault_names_its_field, a_string_too_long_to_send_is_reported,
-          a_partition_counts_only_under_its_own_topic)
+          a_partition_counts_only_under_its_own_topic,
+          a_message_stops_growing_past_the_largest_size)
