@@ -175,8 +175,7 @@ static void on_coordinators_moved(struct cluster_listener *listener, enum coordi
 
 static void on_topic_deletion(struct cluster_listener *listener, struct topic *topic)
 {
-    FOR_EACH_GROUP (group, CONTAINER_OF(listener, struct groups, listener))
-        offsets_stage_topic_removal(offsets_find_topic(group, topic->name));
+    offsets_stage_topic_removal(CONTAINER_OF(listener, struct groups, listener), topic->name);
 }
 
 struct groups *groups_new(const struct env *env, struct cluster *cluster)

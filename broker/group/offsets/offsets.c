@@ -1,5 +1,11 @@
 #include "broker/group/offsets/offsets.h"
 
+struct committed_topic {
+    struct bytes name;
+    struct topic_offsets *of_groups;
+    UT_hash_handle by_name;
+};
+
 struct offset_producer {
     int64_t id;
     struct pending_offsets *pending;
@@ -34,6 +40,42 @@ bool offsets_are_pending(const struct topic_offsets *topic, int32_t partition)
     return false;
 }
 
+static struct committed_topic *find_committed_topic(const struct offset_store *store,
+                                                    struct bytes name)
+{
+    struct committed_topic *topic;
+
+    MAP_FIND(by_name, store->topics, name, topic);
+    return topic;
+}
+
+static void index_topic(struct offset_store *store, struct topic_offsets *offsets,
+                        struct bytes name)
+{
+    struct committed_topic *topic = find_committed_topic(store, name);
+
+    if (topic == NULL) {
+        topic = xcalloc(1, sizeof *topic);
+        topic->name = bytes_dup(name);
+        MAP_ADD(by_name, store->topics, topic->name, topic);
+    }
+    DL_APPEND(topic->of_groups, offsets);
+    offsets->committed_topic = topic;
+    offsets->name = topic->name;
+}
+
+static void unindex_topic(struct offset_store *store, struct topic_offsets *offsets)
+{
+    struct committed_topic *topic = offsets->committed_topic;
+
+    DL_DELETE(topic->of_groups, offsets);
+    if (topic->of_groups != NULL)
+        return;
+    HASH_DELETE(by_name, store->topics, topic);
+    bytes_free(topic->name);
+    free(topic);
+}
+
 static struct topic_offsets *require_topic(struct offset_store *store, struct bytes group_id,
                                            struct bytes name)
 {
@@ -45,7 +87,7 @@ static struct topic_offsets *require_topic(struct offset_store *store, struct by
     if (topic != NULL)
         return topic;
     topic = xcalloc(1, sizeof *topic);
-    topic->name = bytes_dup(name);
+    index_topic(store, topic, name);
     topic->group = group;
     MAP_ADD(by_name, group->offsets, topic->name, topic);
     return store->latest = topic;
@@ -116,7 +158,7 @@ static void free_topic(struct offset_store *store, struct topic_offsets *topic)
     count_table(store, &topic->committed, -1);
     offset_table_free(&topic->committed);
     HASH_DELETE(by_name, topic->group->offsets, topic);
-    bytes_free(topic->name);
+    unindex_topic(store, topic);
     free(topic);
     store->latest = NULL;
 }
@@ -210,12 +252,10 @@ static void stage_table_removal(const struct topic_offsets *topic, int64_t produ
     offsets_stage(topic->group, producer_id, name, stored->partition, NULL);
 }
 
-void offsets_stage_topic_removal(const struct topic_offsets *topic)
+static void stage_whole_removal(const struct topic_offsets *topic)
 {
     const struct pending_offsets *pending;
 
-    if (topic == NULL)
-        return;
     stage_table_removal(topic, NO_PRODUCER, &topic->committed);
     DL_FOREACH (topic->pending, pending)
         stage_table_removal(topic, pending->producer->id, &pending->table);
@@ -224,7 +264,16 @@ void offsets_stage_topic_removal(const struct topic_offsets *topic)
 void offsets_stage_group_removal(const struct group *group)
 {
     FOR_EACH_TOPIC_OFFSETS(topic, group)
-    offsets_stage_topic_removal(topic);
+    stage_whole_removal(topic);
+}
+
+void offsets_stage_topic_removal(struct groups *groups, struct bytes name)
+{
+    const struct committed_topic *topic = find_committed_topic(groups->offset_store, name);
+    const struct topic_offsets *offsets;
+
+    DL_FOREACH (topic != NULL ? topic->of_groups : NULL, offsets)
+        stage_whole_removal(offsets);
 }
 
 /* An offset that was committed after the pending one was sent stays. */

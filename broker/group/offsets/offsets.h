@@ -6,11 +6,13 @@
 
 /* What one group has for one topic. It exists only while it holds an offset. */
 struct topic_offsets {
-    struct bytes name;
+    struct bytes name; /* Belongs to `committed_topic`. */
     struct group *group;
     struct offset_table committed;
     struct pending_offsets *pending; /* One for each producer. */
     UT_hash_handle by_name;
+    struct committed_topic *committed_topic;
+    struct topic_offsets *prev, *next; /* Among all groups' for this topic. */
 };
 
 struct pending_offsets {
@@ -24,6 +26,7 @@ struct pending_offsets {
 struct offset_store {
     struct groups *groups;
     struct offset_producer *producers; /* Those with pending offsets, by id. */
+    struct committed_topic *topics;    /* Those that any group has an offset for, by name. */
     struct topic_offsets *latest;      /* Commits come in runs, so this saves most lookups. */
     int64_t sequence;                  /* Of the newest commit. */
     int64_t count;
@@ -38,7 +41,7 @@ void offset_store_free(struct offset_store *store);
 /* Frees the group's offsets without recording anything. */
 void offsets_forget_group(struct group *group);
 
-/* These three, and the removals below, accept a NULL group or topic. */
+/* These three, and offsets_stage_removal(), accept a NULL group or topic. */
 struct topic_offsets *offsets_find_topic(const struct group *group, struct bytes name);
 const struct stored_offset *offsets_find(const struct topic_offsets *topic, int32_t partition);
 bool offsets_are_pending(const struct topic_offsets *topic, int32_t partition);
@@ -48,8 +51,9 @@ void offsets_stage(struct group *group, int64_t producer_id, struct bytes topic,
                    const struct offset_record *record);
 /* Each removes pending offsets too. */
 void offsets_stage_removal(const struct topic_offsets *topic, int32_t partition);
-void offsets_stage_topic_removal(const struct topic_offsets *topic);
 void offsets_stage_group_removal(const struct group *group);
+/* From every group. */
+void offsets_stage_topic_removal(struct groups *groups, struct bytes name);
 
 /* Keeps the periodic removal of old offsets and empty groups running while any group exists. */
 void offsets_watch_expiry(struct groups *groups);

@@ -200,6 +200,26 @@ START_TEST(at_the_limit_offsets_can_still_be_replaced)
 }
 END_TEST
 
+START_TEST(deleting_a_topic_reaches_every_group_and_no_other_topic)
+{
+    struct groups *groups = world->broker->groups;
+    const struct bytes ids[] = {BYTES("first"), BYTES("gone"), BYTES("last")};
+    world_add_topic(world, "u", 1, 1, "");
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        struct group *group = groups_require(groups, ids[i]);
+        offsets_stage(group, NO_PRODUCER, BYTES("t"), 0, &offset_record_defaults);
+        offsets_stage(group, NO_PRODUCER, BYTES("u"), 0, &offset_record_defaults);
+    }
+    ck_assert(store_commit(world->broker->env.store));
+    ck_assert(group_delete(groups_find(groups, ids[1])));
+
+    ck_assert(topic_delete(world_partition(world, "t", 0)->topic));
+    ck_assert_int_eq(groups->offset_store->count, 2);
+    ck_assert_ptr_nonnull(offsets_find_topic(groups_find(groups, ids[0]), BYTES("u")));
+    ck_assert_ptr_nonnull(offsets_find_topic(groups_find(groups, ids[2]), BYTES("u")));
+}
+END_TEST
+
 RUN_TESTS(set_up, tear_down, a_table_agrees_with_a_plain_array,
           offsets_without_members_age_from_each_commit,
           offsets_age_from_when_the_group_became_empty,
@@ -208,4 +228,5 @@ RUN_TESTS(set_up, tear_down, a_table_agrees_with_a_plain_array,
           pending_offsets_wait_for_their_transaction_across_a_restart, the_commit_sent_last_wins,
           a_pending_offset_keeps_its_partition_from_expiring,
           deleting_a_topic_deletes_its_offsets_pending_or_not,
-          at_the_limit_offsets_can_still_be_replaced)
+          at_the_limit_offsets_can_still_be_replaced,
+          deleting_a_topic_reaches_every_group_and_no_other_topic)
