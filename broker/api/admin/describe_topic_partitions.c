@@ -8,22 +8,45 @@ static int compare_names(const void *a, const void *b)
     return bytes_compare(*(const struct bytes *)a, *(const struct bytes *)b);
 }
 
-/* Sorted, from the cursor's topic on. Repeats stay. */
-static struct bytes_array names_to_describe(struct call *call,
-                                            const struct describe_topic_partitions_request *request)
+static void sort_names(struct bytes_array names)
 {
-    struct arena *arena = call->exchange.arena;
-    struct bytes first = request->cursor != NULL ? request->cursor->topic_name : BYTES("");
-    struct bytes_array names = {0};
-    FOR_EACH (wanted, request->topics)
-        if (bytes_compare(wanted->name, first) >= 0)
-            bytes_array_add(arena, &names, wanted->name);
-    if (request->topics.count == 0)
-        FOR_EACH_TOPIC (topic, call->broker->cluster)
-            if (bytes_compare(topic->name, first) >= 0)
-                bytes_array_add(arena, &names, topic->name);
     if (names.count > 0)
         qsort(names.items, (size_t)names.count, sizeof *names.items, compare_names);
+}
+
+/* Includes the `wanted` lowest names from `first` on, so that a page need not sort every topic. */
+static struct bytes_array lowest_topic_names(struct call *call, struct bytes first, int64_t wanted)
+{
+    struct bytes_array names = {0};
+    struct bytes last = NULL_BYTES;
+    FOR_EACH_TOPIC (topic, call->broker->cluster) {
+        if (bytes_compare(topic->name, first) < 0 ||
+            (!bytes_is_null(last) && bytes_compare(topic->name, last) > 0))
+            continue;
+        bytes_array_add(call->exchange.arena, &names, topic->name);
+        if (names.count == 2 * wanted) {
+            sort_names(names);
+            names.count /= 2;
+            last = names.items[names.count - 1];
+        }
+    }
+    return names;
+}
+
+/* Sorted, from the cursor's topic on, and enough to fill `room`. Repeats stay. */
+static struct bytes_array names_to_describe(struct call *call,
+                                            const struct describe_topic_partitions_request *request,
+                                            int32_t room)
+{
+    struct bytes first = request->cursor != NULL ? request->cursor->topic_name : BYTES("");
+    struct bytes_array names = {0};
+    /* The cursor's topic may have no partition left, and one more name makes the next cursor. */
+    if (request->topics.count == 0)
+        names = lowest_topic_names(call, first, (int64_t)room + 2);
+    FOR_EACH (wanted, request->topics)
+        if (bytes_compare(wanted->name, first) >= 0)
+            bytes_array_add(call->exchange.arena, &names, wanted->name);
+    sort_names(names);
     return names;
 }
 
@@ -81,14 +104,14 @@ enum reply handle_describe_topic_partitions(struct call *call,
                                             struct describe_topic_partitions_response *response)
 {
     const struct describe_topic_partitions_request_cursor *cursor = request->cursor;
-    struct bytes_array names = names_to_describe(call, request);
+    int32_t limit = call->broker->env.settings->max_request_partition_size_limit;
+    int32_t room = MAX(MIN(limit, request->response_partition_limit), 1);
+    struct bytes_array names = names_to_describe(call, request, room);
     if (!cursor_is_valid(request, names)) {
         refuse_describe_topic_partitions(call, request, response, KAFKA_INVALID_REQUEST);
         return REPLY_NOW;
     }
 
-    int32_t limit = call->broker->env.settings->max_request_partition_size_limit;
-    int32_t room = MAX(MIN(limit, request->response_partition_limit), 1);
     for (int32_t i = 0; i < names.count && response->next_cursor == NULL; i++) {
         struct bytes name = names.items[i];
         if (i > 0 && bytes_equal(name, names.items[i - 1]))

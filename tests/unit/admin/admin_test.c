@@ -221,9 +221,33 @@ START_TEST(limits_refuse_and_name_themselves)
     ck_assert_int_eq(results[1].error_code, KAFKA_POLICY_VIOLATION);
 }
 
+START_TEST(pages_of_all_topics_miss_none)
+{
+    enum {
+        TOPICS = 50
+    };
+    start(world_new(NULL));
+    for (int i = 0; i < TOPICS; i++)
+        metadata(13, arena_printf(&world->arena, "t%02d", i * 37 % TOPICS).data);
+
+    /* Each page resumes past the last partition of a topic, which is listed again with none. */
+    struct describe_topic_partitions_request_cursor cursor = {BYTES("t00"), 1};
+    struct describe_topic_partitions_request request = {.response_partition_limit = 1,
+                                                        .cursor = &cursor};
+    for (int i = 1; i < TOPICS; i++) {
+        const struct describe_topic_partitions_response *page =
+            CALL(client, describe_topic_partitions, 0, &request);
+        ck_assert_int_eq(page->topics.count, 2);
+        cursor.topic_name = page->topics.items[1].name;
+        assert_bytes(cursor.topic_name, arena_printf(&world->arena, "t%02d", i).data);
+        ck_assert_int_eq(page->next_cursor != NULL, i < TOPICS - 1);
+    }
+}
+
 RUN_TESTS(NULL, tear_down, a_topic_exists_in_the_reply_that_creates_it,
           metadata_waits_until_the_new_topic_is_durable, settings_can_forbid_creating_and_deleting,
           internal_topics_cannot_be_deleted, a_stopped_node_leaves_the_metadata,
           each_layer_of_a_setting_hides_the_one_below,
           a_stored_group_setting_moves_into_the_range_now_allowed,
-          secrets_can_be_neither_read_nor_changed, limits_refuse_and_name_themselves)
+          secrets_can_be_neither_read_nor_changed, limits_refuse_and_name_themselves,
+          pages_of_all_topics_miss_none)
