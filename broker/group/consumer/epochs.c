@@ -78,7 +78,8 @@ bool assign_if_due(struct consumer_group *group)
         configs_of_group(env->configs, group->core->id)->consumer_assignment_interval_ms;
     if (!env->settings->fast && group->record.assigned_at_ms != 0 && env->clock->now_ms < due_ms)
         return true;
-    stage_assignment(group);
+    if (!stage_assignment(group))
+        return true;
     if (!store_commit(env->store))
         return false;
     history_joined(group->core, group->record.epoch);

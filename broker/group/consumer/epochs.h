@@ -13,7 +13,7 @@ bool raise_epoch(struct consumer_group *group, const struct trigger *trigger);
 bool follow_topics(struct consumer_group *group);
 /* Looks for topics that match the members' patterns, if that is due. */
 void follow_patterns(struct consumer_group *group);
-/* Assigns, if the epoch has risen and the assignment interval has passed. */
+/* Assigns, if the epoch has risen, the assignment interval has passed, and there is room. */
 bool assign_if_due(struct consumer_group *group);
 
 /* Tells the history if the rebalance is over. */

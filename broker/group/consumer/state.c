@@ -104,13 +104,21 @@ static void replace_protocols(struct consumer *consumer,
     consumer->protocols = copy;
 }
 
+static void replace_set(struct consumer_group *group, struct partition_set *set,
+                        struct partition_set replacement)
+{
+    group->core->groups->metadata_bytes +=
+        (replacement.count - set->count) * (int64_t)sizeof *set->items;
+    free(set->items);
+    *set = replacement;
+}
+
 static void replace_held(struct consumer_group *group, struct partition_set *held,
                          struct partition_set replacement)
 {
     claims_add(&group->claims, replacement);
     claims_drop(&group->claims, *held);
-    free(held->items);
-    *held = replacement;
+    replace_set(group, held, replacement);
 }
 
 static void free_consumer(struct consumer *consumer)
@@ -129,7 +137,7 @@ static void free_consumer(struct consumer *consumer)
     replace_protocols(consumer, (struct consumer_profile_protocol_array){0});
     replace_held(group, &consumer->assigned, (struct partition_set){0});
     replace_held(group, &consumer->revoking, (struct partition_set){0});
-    free(consumer->target.items);
+    replace_set(group, &consumer->target, (struct partition_set){0});
     bytes_free(consumer->rack_id);
     HASH_DELETE(by_seat, group->seats, consumer);
     free(consumer);
@@ -272,8 +280,7 @@ static void apply_target(void *groups, const void *key, const void *value)
     if (target == NULL)
         return;
     struct consumer *consumer = require_consumer(groups, key);
-    free(consumer->target.items);
-    consumer->target = partition_set_from_runs(target->partitions);
+    replace_set(consumer->group, &consumer->target, partition_set_from_runs(target->partitions));
 }
 
 enum {

@@ -204,23 +204,32 @@ static struct partition_set *read_targets(const struct numbering *numbering)
     return targets;
 }
 
-void stage_assignment(struct consumer_group *group)
+/* Each partition comes to be in one member's target, and in what one member holds. */
+static bool admit_partitions(const struct consumer_group *group,
+                             const struct assignment_problem *problem)
+{
+    int64_t added = problem->first_partition[problem->topic_count];
+
+    FOR_EACH_CONSUMER(consumer, group)
+    added -= consumer->target.count;
+    return groups_admit_metadata(group->core->groups,
+                                 2 * added * (int64_t)sizeof(struct assigned_partition));
+}
+
+static void stage_targets(struct consumer_group *group, struct numbering *numbering)
 {
     const struct env *env = group->env;
     const struct assignor *assignor = assignor_elected(env->settings, group->assignor_votes);
-    struct arena scratch = {0};
-    struct numbering numbering = {.problem.scratch = &scratch};
 
-    number_topics(&numbering, &group->subscriptions);
-    number_subscriptions(&numbering, &group->subscriptions);
-    number_members(&numbering, group, assignor->depends_on_member_order);
-    enter_previous_targets(&numbering);
-    assignor->assign(&numbering.problem);
+    number_subscriptions(numbering, &group->subscriptions);
+    number_members(numbering, group, assignor->depends_on_member_order);
+    enter_previous_targets(numbering);
+    assignor->assign(&numbering->problem);
 
-    struct partition_set *targets = read_targets(&numbering);
-    for (int32_t i = 0; i < numbering.problem.member_count; i++) {
-        struct consumer_seat_key key = consumer_key(numbering.members[i]);
-        if (!partition_set_equal(targets[i], numbering.members[i]->target))
+    struct partition_set *targets = read_targets(numbering);
+    for (int32_t i = 0; i < numbering->problem.member_count; i++) {
+        struct consumer_seat_key key = consumer_key(numbering->members[i]);
+        if (!partition_set_equal(targets[i], numbering->members[i]->target))
             stage_target(env->store, &key, targets[i]);
     }
     stage_group(env->store, group->core->id,
@@ -230,6 +239,18 @@ void stage_assignment(struct consumer_group *group)
                     .assigned_at_ms = env->clock->now_ms,
                     .topics_hash = (int64_t)subscriptions_hash(&group->subscriptions),
                 });
+}
+
+bool stage_assignment(struct consumer_group *group)
+{
+    struct arena scratch = {0};
+    struct numbering numbering = {.problem.scratch = &scratch};
+
+    number_topics(&numbering, &group->subscriptions);
+    bool is_admitted = admit_partitions(group, &numbering.problem);
+    if (is_admitted)
+        stage_targets(group, &numbering);
     HASH_CLEAR(by_id, numbering.topics);
     arena_free(&scratch);
+    return is_admitted;
 }

@@ -10,5 +10,6 @@ bool check_assignor(const struct settings *settings, struct bytes name, struct r
 const struct assignor *assignor_elected(const struct settings *settings,
                                         const int32_t votes[ASSIGNOR_COUNT]);
 
-/* Assigns for the present group epoch, and stages the targets that differ, with the group. */
-void stage_assignment(struct consumer_group *group);
+/* Assigns for the present group epoch, and stages the targets that differ, with the group. False,
+ * with nothing staged, if they would pass max.group.metadata.bytes. */
+bool stage_assignment(struct consumer_group *group);

@@ -312,6 +312,21 @@ START_TEST(a_join_writes_what_it_changes_and_not_the_group)
 }
 END_TEST
 
+START_TEST(an_assignment_waits_while_it_would_pass_the_limit)
+{
+    begin("max.group.metadata.bytes=1000", NULL);
+    beat(&a);
+    model_size_topic(world, 0, MODEL_PARTITIONS);
+    world_advance_ms(world, ASSIGNMENT_INTERVAL_MS);
+    beat(&a);
+    ck_assert_int_eq(model_owned_count(&a), 4);
+    assert_bytes(model_describe(world)->group_state, "Assigning");
+    ck_assert_ptr_nonnull(strstr(world->log.data, "max.group.metadata.bytes"));
+    model_leave(&a);
+    ck_assert_int_eq(world->broker->groups->metadata_bytes, 0);
+}
+END_TEST
+
 RUN_TESTS(NULL, tear_down, a_silent_member_goes_exactly_at_its_session_timeout,
           a_paused_static_member_goes_when_its_session_ends,
           the_rebalance_timeout_starts_again_after_a_restart, a_restart_moves_no_partition,
@@ -321,4 +336,5 @@ RUN_TESTS(NULL, tear_down, a_silent_member_goes_exactly_at_its_session_timeout,
           a_pattern_that_proves_too_costly_is_refused,
           fast_waits_for_nothing_and_spares_a_large_group, limits_refuse_newcomers_only,
           only_listed_assignors_are_served, the_migration_policy_is_obeyed,
-          a_steady_heartbeat_writes_nothing, a_join_writes_what_it_changes_and_not_the_group)
+          a_steady_heartbeat_writes_nothing, a_join_writes_what_it_changes_and_not_the_group,
+          an_assignment_waits_while_it_would_pass_the_limit)
