@@ -153,8 +153,7 @@ static void on_session_due(struct timer *timer)
         cluster_coordinator(cluster, GROUP_COORDINATOR, group->id) == NO_NODE)
         return;
     if (!group->ops->expire_member(member, CAUSE_SESSION_EXPIRY))
-        timer_start(clock_of(member), timer, STATE_TIME,
-                    EXPIRY_RETRY_MS + groups_skip_left_ms(group->groups));
+        member_retry_later(member, timer);
 }
 
 void member_add(struct group *group, struct member *member, const struct member_identity *identity)
@@ -220,6 +219,12 @@ void member_start_timer(const struct member *member, struct timer *timer, int64_
     if (groups->skip != NULL && peer_is_present(member->peer))
         delay_ms += groups_skip_left_ms(groups);
     timer_start(groups->env->clock, timer, STATE_TIME, delay_ms);
+}
+
+void member_retry_later(const struct member *member, struct timer *timer)
+{
+    timer_start(clock_of(member), timer, STATE_TIME,
+                EXPIRY_RETRY_MS + groups_skip_left_ms(member->group->groups));
 }
 
 void member_spare(const struct member *member, struct timer *timer, int64_t skip_ms)

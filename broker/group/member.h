@@ -63,5 +63,8 @@ void member_renew_session(struct member *member);
 void member_start_timer(const struct member *member, struct timer *timer, int64_t delay_ms);
 void member_spare(const struct member *member, struct timer *timer, int64_t skip_ms);
 
+/* For a deadline whose removal the disk had no room for. It never fires again within a skip. */
+void member_retry_later(const struct member *member, struct timer *timer);
+
 /* Ends the wait for removed members to be added again. */
 void members_drop_handovers(struct groups *groups);

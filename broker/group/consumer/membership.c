@@ -10,10 +10,6 @@
 #include "broker/group/consumer/reconcile.h"
 #include "broker/group/consumer/target.h"
 
-enum {
-    FULL_DISK_RETRY_MS = 500
-};
-
 bool find_by_id(const struct group *group, struct bytes member_id, struct consumer **consumer,
                 struct refusal *refusal)
 {
@@ -253,7 +249,7 @@ void renew_session(struct consumer *consumer)
 static void time_out(struct consumer *consumer, struct timer *timer, enum rebalance_cause cause)
 {
     if (!remove_consumers(&consumer, 1, cause, NULL_BYTES))
-        member_start_timer(&consumer->member, timer, FULL_DISK_RETRY_MS);
+        member_retry_later(&consumer->member, timer);
 }
 
 static void rebalance_timed_out(struct timer *timer)
