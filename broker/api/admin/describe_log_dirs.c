@@ -8,14 +8,6 @@ struct selection {
     UT_hash_handle hh;
 };
 
-static bool is_on_node(const struct partition *partition, int32_t node_id)
-{
-    FOR_EACH (node, partition->replicas)
-        if (*node == node_id)
-            return true;
-    return false;
-}
-
 static void describe(struct call *call, const struct selection *selection,
                      struct describe_log_dirs_response_result *directory)
 {
@@ -24,7 +16,7 @@ static void describe(struct call *call, const struct selection *selection,
     for (int32_t index = 0; index < selection->topic->partition_count; index++) {
         const struct partition *partition = selection->topic->partitions[index];
         if ((selection->includes == NULL || selection->includes[index]) &&
-            is_on_node(partition, call->endpoint->node_id))
+            partition_check_replica(partition, call->endpoint->node_id, NO_EPOCH) == KAFKA_NONE)
             *describe_log_dirs_response_partition_add(arena, &out.partitions) =
                 (struct describe_log_dirs_response_partition){
                     .partition_index = index,

@@ -1,8 +1,5 @@
+#include "broker/api/admin/repeats.h"
 #include "broker/api/groups/common.h"
-
-struct seen_id {
-    UT_hash_handle by_id;
-};
 
 static enum kafka_error delete_group(struct call *call, struct bytes id)
 {
@@ -28,17 +25,13 @@ static void add_result(struct call *call, struct delete_groups_response *respons
 enum reply handle_delete_groups(struct call *call, const struct delete_groups_request *request,
                                 struct delete_groups_response *response)
 {
-    struct seen_id *seen_ids = NULL, *seen;
+    struct bytes_array ids = request->groups_names;
+    const uint8_t *occurrences =
+        find_repeats(ids.items, sizeof *ids.items, ids.count, call->exchange.arena);
 
-    FOR_EACH (id, request->groups_names) {
-        MAP_FIND(by_id, seen_ids, *id, seen);
-        if (seen != NULL)
-            continue;
-        seen = arena_alloc(call->exchange.arena, sizeof *seen);
-        MAP_ADD(by_id, seen_ids, *id, seen);
-        add_result(call, response, *id, delete_group(call, *id));
-    }
-    HASH_CLEAR(by_id, seen_ids);
+    FOR_EACH (id, ids)
+        if (*occurrences++ != OCCURS_AGAIN)
+            add_result(call, response, *id, delete_group(call, *id));
     return REPLY_NOW;
 }
 
