@@ -4,7 +4,7 @@ BENCH_PROGRAMS := $(addprefix $(BENCH)/,load echo mock assignors)
 
 .PHONY: bench bench-growth bench-recording bench-programs
 
-bench: bench-programs $(MUSTER) python-environment
+bench: bench-programs $(MUSTER) static python-environment
 	@$(PYTHON) -m bench.compare $(ARGS)
 
 bench-growth: bench-programs $(MUSTER) python-environment

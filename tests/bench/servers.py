@@ -18,6 +18,7 @@ from harness.toolchains import ROOT, jars
 from harness.waiting import wait_until
 
 MUSTER = Path(os.environ["MUSTER_BINARY"])
+STATIC_MUSTER = MUSTER.parent / "static/muster"
 PROGRAMS = MUSTER.parent / "bench"
 SERVER_CORE, LOAD_CORE = sorted(os.sched_getaffinity(0))[:2]
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 
-from bench.servers import Figures, Server, scratch_directory
+from bench.servers import STATIC_MUSTER, Figures, Server, scratch_directory
 from harness.ports import reserved_ports
 
 
@@ -37,6 +37,10 @@ def _start(server: Server) -> Figures:
     """The median of several, for a server that is quick enough."""
     starts = [server.measure_start() for _ in range(1 if server.is_kafka else 15)]
     return sorted(starts, key=lambda start: start["ms"])[len(starts) // 2]
+
+
+def _start_static(server: Server) -> Figures:
+    return _start(replace(server, command=[str(STATIC_MUSTER), *server.command[1:]]))
 
 
 def _rebalance(members: int) -> Callable[[Server], Figures]:
@@ -116,6 +120,7 @@ def _starts_itself(server: Server) -> bool:
     return bool(server.command) and server.name != "Kafka flush=1"
 
 
+START_FIGURES = {"ms": "exec to first reply, ms", "mb": "idle MB"}
 REQUEST_FIGURES = {"cpu_us": "CPU µs", "per_s": "per s"}
 BULK_FIGURES = {
     "produce_cpu_s_per_gb": "produce CPU s/GB",
@@ -125,7 +130,8 @@ BULK_FIGURES = {
 }
 
 WORKS = [
-    Work("Start", _start, {"ms": "exec to first reply, ms", "mb": "idle MB"}, _starts_itself, True),
+    Work("Start", _start, START_FIGURES, _starts_itself, True),
+    Work("Start, static binary", _start_static, START_FIGURES, _is_muster, True),
     *(
         Work(f"{api}, {depth} in flight", _load(work, depth=depth), REQUEST_FIGURES, lambda _: True)
         for api, work in [("Heartbeat", "heartbeat"), ("OffsetCommit", "commit")]
