@@ -28,7 +28,8 @@ struct ending {
     struct bytes transactional_id;
     struct marker marker;
     bool bumps_epoch;
-    struct txn *held; /* NULL once the next transaction may begin. */
+    struct txn *owner; /* NULL before it starts and once it has finished. */
+    struct txn *held;  /* NULL once the next transaction may begin. */
     bool is_finished;
     struct store_waiter decision;
     struct timer retry;
@@ -58,13 +59,29 @@ static void release(struct ending *ending)
     ending->held = NULL;
 }
 
+static void start(struct ending *ending)
+{
+    hold(ending);
+    ending->owner = ending->held;
+    if (ending->owner != NULL)
+        ending->owner->unfinished_endings++;
+}
+
+static void finish(struct ending *ending)
+{
+    release(ending);
+    if (ending->owner != NULL)
+        ending->owner->unfinished_endings--;
+    ending->owner = NULL;
+}
+
 static void mark_done(struct target *target)
 {
     struct ending *ending = target->ending;
     target->stage = MARKER_DONE;
     if (--ending->unsettled_count > 0)
         return;
-    release(ending);
+    finish(ending);
     ending->is_finished = true;
     DL_APPEND2(ending->txns->finished_endings, ending, prev_finished, next_finished);
 }
@@ -162,7 +179,7 @@ static void retry(struct timer *timer)
 static void free_ending(struct ending *ending)
 {
     struct txns *txns = ending->txns;
-    release(ending);
+    finish(ending);
     for (int32_t i = 0; i < ending->target_count; i++) {
         write_waiter_cancel(&ending->targets[i].waiter);
         bytes_free(ending->targets[i].topic);
@@ -250,7 +267,7 @@ enum kafka_error ending_commit(struct txns *txns, const struct ending_record *re
 
     struct ending *ending = find_ending(txns, key.serial);
     if (ending != NULL) {
-        hold(ending);
+        start(ending);
         if (store_is_durable(store, store_position(store)))
             decision_synced(&ending->decision);
         else
@@ -263,10 +280,10 @@ void endings_visit_pending(const struct txn *txn,
                            void (*visit)(void *context, struct bytes topic, int32_t index),
                            void *context)
 {
-    if (txn->holding_endings == 0 || txn->record.state == TXN_ONGOING)
+    if (txn->unfinished_endings == 0 || txn->record.state == TXN_ONGOING)
         return;
     for (struct ending *each = txn->txns->endings; each != NULL; each = each->by_serial.next) {
-        for (int32_t i = 0; each->held == txn && i < each->target_count; i++) {
+        for (int32_t i = 0; each->owner == txn && i < each->target_count; i++) {
             if (each->targets[i].stage != MARKER_DONE)
                 visit(context, each->targets[i].topic, each->targets[i].index);
         }
@@ -299,7 +316,7 @@ void endings_stage_removals(struct txns *txns)
 void endings_resume(struct txns *txns)
 {
     for (struct ending *each = txns->endings; each != NULL; each = each->by_serial.next) {
-        hold(each);
+        start(each);
         advance(each);
     }
 }

@@ -17,7 +17,7 @@ void ending_add_partition(struct txns *txns, struct ending_record *record,
 /* Commits the record with all else that is staged, as txns_commit(), and sets about the markers. */
 enum kafka_error ending_commit(struct txns *txns, const struct ending_record *record);
 
-/* Calls `visit` for each partition whose marker is holding the transaction back. */
+/* Calls `visit` for each partition whose marker readers cannot see yet. */
 void endings_visit_pending(const struct txn *txn,
                            void (*visit)(void *context, struct bytes topic, int32_t index),
                            void *context);

@@ -21,7 +21,7 @@ struct txn *txns_find(const struct txns *txns, struct bytes id)
 
 const char *txn_state_name(const struct txn *txn)
 {
-    bool is_ending = txn->holding_endings > 0;
+    bool is_ending = txn->unfinished_endings > 0;
     switch (txn->record.state) {
     case TXN_ONGOING:
         return "Ongoing";
@@ -190,7 +190,7 @@ enum kafka_error txns_commit(struct txns *txns)
 static bool expire_id(struct txn *txn)
 {
     struct txns *txns = txn->txns;
-    if (txn->holding_endings > 0 || txns_check_writable(txns, txn->id) != KAFKA_NONE)
+    if (txn->unfinished_endings > 0 || txns_check_writable(txns, txn->id) != KAFKA_NONE)
         return false;
     struct bytes id = bytes_dup(txn->id);
     store_stage(txns->env->store, &txn_type, &(struct txn_key){id}, NULL);

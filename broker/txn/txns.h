@@ -29,9 +29,10 @@ struct txn {
     struct txns *txns;
     struct txn_record record;
     struct participant *participants;
-    int32_t holding_endings; /* While there are any, nothing new can start. See endings.h. */
-    struct timer timer;      /* The timeout if it is ongoing; otherwise the id's expiry. */
-    struct bytes client_id;  /* Of the last InitProducerId since the broker started, or null. */
+    int32_t holding_endings;    /* While there are any, nothing new can start. See endings.h. */
+    int32_t unfinished_endings; /* Those, and the ones whose markers readers cannot see yet. */
+    struct timer timer;         /* The timeout if it is ongoing; otherwise the id's expiry. */
+    struct bytes client_id;     /* Of the last InitProducerId since the broker started, or null. */
     UT_hash_handle by_id;
 };
 
