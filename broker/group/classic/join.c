@@ -185,9 +185,13 @@ static enum reply replace_static_member(struct classic_member *member, struct ex
     if (classic->state != CLASSIC_STABLE ||
         !(votes_the_same || bytes_equal(protocols_select(classic), classic->protocol_name)))
         return park(member, exchange, &trigger);
-    /* The next attempt finds the member by its instance id, and records it then. */
-    if (!classic_store_restart(member))
+    /* The old id, which the journal still has, stays valid until an attempt is recorded. */
+    if (!classic_store_restart(member)) {
+        identity = member->member.identity;
+        identity.id = old_id;
+        member_set_identity(&member->member, &identity);
         return refuse(exchange, BYTES(""), KAFKA_COORDINATOR_NOT_AVAILABLE);
+    }
     history_note(classic->group, &trigger);
     return resume_in_generation(member, exchange, old_id);
 }
