@@ -20,4 +20,8 @@ $(UNIT_SUPPORT): $(call objects,$(wildcard tests/unit/support/*.c))
 
 $(BUILD)/tests/unit/%_test: $(BUILD)/objects/tests/unit/%_test.o $(UNIT_SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
-	@$(LINK) -o $@ $^ $(shell pkg-config --libs check) $(LIBRARIES)
+	@$(LINK) $(WRAPS) -o $@ $^ $(shell pkg-config --libs check) $(LIBRARIES)
+
+# These use support/full_journal.h.
+$(BUILD)/tests/unit/%/full_disk_test: WRAPS := -Wl,--wrap=journal_append
+$(BUILD)/tests/unit/txn/coordinator_test: WRAPS := -Wl,--wrap=journal_append

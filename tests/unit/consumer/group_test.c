@@ -1,4 +1,5 @@
 /* What scenarios cannot show: exact deadlines, restarts, settings, limits and cost. */
+#include "broker/group/history/present.h"
 #include "broker/group/member.h"
 #include "protocol/codec/encode.h"
 #include "tests/unit/support/consumers.h"
@@ -327,7 +328,36 @@ START_TEST(an_assignment_waits_while_it_would_pass_the_limit)
 }
 END_TEST
 
-RUN_TESTS(NULL, tear_down, a_silent_member_goes_exactly_at_its_session_timeout,
+START_TEST(a_skip_spares_a_member_that_is_revoking)
+{
+    begin(NULL, NULL);
+    start_handing_over();
+    world_skip(world, 2 * (int64_t)MODEL_REBALANCE_TIMEOUT_MS, false);
+    model_release(&a);
+    beat(&a);
+    beat(&b);
+    ck_assert_int_eq(model_owned_count(&b), 2);
+}
+END_TEST
+
+START_TEST(only_a_paused_member_is_awaited)
+{
+    begin(NULL, NULL);
+    b.instance_id = "i";
+    start_handing_over();
+    model_release(&a);
+    beat(&a);
+    beat(&b);
+    model_leave(&b);
+    struct expectation_array awaited =
+        group_expectations(groups_find(world->broker->groups, BYTES("g")), &world->arena);
+    ck_assert_int_eq(awaited.count, 1);
+    ck_assert_str_eq(awaited.items->action, "restart");
+}
+END_TEST
+
+RUN_TESTS(NULL, tear_down, a_skip_spares_a_member_that_is_revoking, only_a_paused_member_is_awaited,
+          a_silent_member_goes_exactly_at_its_session_timeout,
           a_paused_static_member_goes_when_its_session_ends,
           the_rebalance_timeout_starts_again_after_a_restart, a_restart_moves_no_partition,
           a_deleted_group_stays_deleted, a_downgrade_still_rebalances_after_a_restart,

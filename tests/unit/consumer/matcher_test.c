@@ -43,6 +43,7 @@ START_TEST(patterns_match_whole_names)
         {"\\Qa.b\\E+", "a.bb", "a-b"},
         {"\\x61\\142\\x{63}", "abc", "ab"},
         {"(?P<region>eu)(?<rest>-\\d{1,2})", "eu-12", "eu-123"},
+        {"\\55|\\608|\\t|\\x{D800}", "08", "t"},
         {"^*a", "a", "aa"},
         {"b|a{,3}", "b", "aaa"},
     };
@@ -78,6 +79,8 @@ START_TEST(what_re2_refuses_is_refused_in_its_words)
         {"(?P<n>a)(?P<n>b)", "duplicate capture group name"},
         {"[z-a]", "invalid character class range"},
         {"[[:foo:]]", "invalid character class range"},
+        {"(?P<a-b>c)", "invalid named capture"},
+        {"\\p{Lu", "invalid character class range"},
         {"\\p{Xan}", "invalid character class range"},
     };
 

@@ -7,6 +7,7 @@
 #include "broker/cluster/producers.h"
 #include "broker/txn/coordinator.h"
 #include "protocol/records/builder.h"
+#include "tests/unit/support/full_journal.h"
 #include "tests/unit/support/suite.h"
 #include "tests/unit/support/world.h"
 
@@ -492,7 +493,105 @@ START_TEST(a_transaction_continues_on_a_new_coordinator)
 }
 END_TEST
 
-RUN_TESTS(NULL, tear_down, an_open_transaction_continues_after_a_crash,
+static enum kafka_error try_record(int32_t index)
+{
+    send_record(index);
+    sequences[index]--;
+    return receive_acknowledgement()->error_code;
+}
+
+static const struct describe_transactions_response_transaction *describe(void)
+{
+    const struct describe_transactions_request request = {{&ID, 1}};
+    return CALL(client, describe_transactions, 0, &request)->transaction_states.items;
+}
+
+START_TEST(nothing_new_starts_until_the_markers_are_copied)
+{
+    struct node *follower = begin_with_a_lagging_follower();
+    ck_assert_int_eq(end(true), KAFKA_NONE);
+    assert_bytes(describe()->topics.items->topic, "payments");
+    ck_assert_int_eq(try_record(0), KAFKA_CONCURRENT_TRANSACTIONS);
+    ck_assert_int_eq(end(false), KAFKA_CONCURRENT_TRANSACTIONS);
+    ck_assert_int_eq(init_as(ID, NO_PRODUCER_IDENTITY), KAFKA_CONCURRENT_TRANSACTIONS);
+    is_version_2 = false;
+    ck_assert_int_eq(try_record(0), KAFKA_NOT_ENOUGH_REPLICAS);
+
+    node_catch_up(follower);
+    world_settle(world);
+    assert_bytes(describe()->transaction_state, "CompleteCommit");
+    ck_assert_int_eq(describe()->topics.count, 0);
+}
+END_TEST
+
+START_TEST(a_full_disk_leaves_a_transaction_as_it_was)
+{
+    begin_with(world_new("memory=false", NULL), true);
+    write_record(0);
+    journal_fill_after(0);
+    ck_assert_int_eq(try_record(1), KAFKA_NOT_ENOUGH_REPLICAS);
+    ck_assert_int_eq(end(true), KAFKA_COORDINATOR_NOT_AVAILABLE);
+    world_advance_ms(world, TIMEOUT_MS);
+    ck_assert_str_eq(state(), "Ongoing");
+
+    journal_make_room();
+    world_advance_ms(world, TIMEOUT_MS);
+    ck_assert_str_eq(state(), "CompleteAbort");
+    assert_log(0, 2, 2, 1);
+}
+END_TEST
+
+START_TEST(a_full_disk_gives_no_producer_id)
+{
+    world = world_new("memory=false", NULL);
+    connect_to_broker();
+    journal_fill_after(0);
+    ck_assert_int_eq(init_as(NULL_BYTES, NO_PRODUCER_IDENTITY), KAFKA_COORDINATOR_LOAD_IN_PROGRESS);
+    journal_make_room();
+    ck_assert_int_eq(init_as(NULL_BYTES, NO_PRODUCER_IDENTITY), KAFKA_NONE);
+}
+END_TEST
+
+START_TEST(open_transactions_span_at_most_max_producers)
+{
+    begin_with(world_new("max.producers=1", NULL), true);
+    ck_assert_int_eq(add(0), KAFKA_NONE);
+    ck_assert_int_eq(try_record(1), KAFKA_POLICY_VIOLATION);
+    ck_assert_int_eq(end(false), KAFKA_NONE);
+    ck_assert_str_eq(state(), "CompleteAbort");
+}
+END_TEST
+
+START_TEST(without_verification_nothing_needs_adding)
+{
+    begin_with(world_new("transaction.partition.verification.enable=false", NULL), false);
+    const struct txn_caller caller = {ID, self, NO_NODE};
+    ck_assert_int_eq(txns_enlist(world->broker->txns, &caller, partition_at(0), false), KAFKA_NONE);
+    ck_assert_int_eq(try_record(0), KAFKA_NONE);
+    ck_assert_str_eq(state(), "Empty");
+}
+END_TEST
+
+START_TEST(a_write_is_retried_while_the_coordinator_loads)
+{
+    begin_with(world_new("coordinator.load.ms=1000", NULL), true);
+    struct cluster *cluster = world->broker->cluster;
+    cluster_require_internal_topic(cluster, TRANSACTION_COORDINATOR);
+    struct election election = {cluster, &world->arena};
+    election_add(&election, cluster_coordinator_partition(cluster, TRANSACTION_COORDINATOR, ID), 1,
+                 AS_IT_STANDS);
+    ck_assert(election_hold(&election));
+    ck_assert_int_eq(try_record(0), KAFKA_NOT_ENOUGH_REPLICAS);
+    world_advance_ms(world, 1000);
+    write_record(0);
+}
+END_TEST
+
+RUN_TESTS(NULL, tear_down, nothing_new_starts_until_the_markers_are_copied,
+          a_full_disk_leaves_a_transaction_as_it_was, a_full_disk_gives_no_producer_id,
+          open_transactions_span_at_most_max_producers, without_verification_nothing_needs_adding,
+          a_write_is_retried_while_the_coordinator_loads,
+          an_open_transaction_continues_after_a_crash,
           a_decision_gets_the_markers_that_a_crash_took,
           recovery_does_not_end_the_next_transaction_with_an_old_marker,
           a_batch_that_outlived_its_addition_stays_in_the_transaction,
