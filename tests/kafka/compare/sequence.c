@@ -26,6 +26,7 @@ struct duel {
     json_t *description; /* Of muster's KIP-848 group, after the latest change. */
     enum sequence_end end;
     bool was_refused;     /* The latest request got an error, or no answer yet. */
+    bool several_left;    /* It was a LeaveGroup for more than one member. */
     bool leader_may_vary; /* A member has left since the last generation began. */
 };
 
@@ -82,11 +83,14 @@ static void tell_difference(struct buffer *story, const char *key, json_t *ours,
 
 /* Kafka never answers a parked request that is displaced, or a parked sync whose member is removed.
  * muster does, on purpose. */
-static bool is_one_that_kafka_forgets(const struct reply *reply)
+static bool is_one_that_kafka_forgets(const struct duel *duel, const struct reply *reply)
 {
+    bool may_be_removed =
+        has_text(reply->fields, "error_code", "UNKNOWN_MEMBER_ID") ||
+        (duel->several_left && has_text(reply->fields, "error_code", "REBALANCE_IN_PROGRESS"));
+
     return has_text(reply->fields, "error_code", "NOT_COORDINATOR") ||
-           (reply->api == &sync_group_api &&
-            has_text(reply->fields, "error_code", "UNKNOWN_MEMBER_ID"));
+           (reply->api == &sync_group_api && may_be_removed);
 }
 
 static void judge(struct duel *duel, const char *actor, const enum arrival *arrivals)
@@ -123,8 +127,8 @@ static void compare_reply(struct duel *duel, const char *actor, bool was_parked,
     struct player *muster = &duel->players[MUSTER];
     struct player *kafka = &duel->players[KAFKA];
     enum arrival arrivals[SIDE_COUNT] = {player_receive(muster, actor, patience_ms)};
-    bool may_be_forgotten =
-        was_parked && arrivals[MUSTER] == ARRIVAL_DONE && is_one_that_kafka_forgets(&muster->reply);
+    bool may_be_forgotten = was_parked && arrivals[MUSTER] == ARRIVAL_DONE &&
+                            is_one_that_kafka_forgets(duel, &muster->reply);
     int timeout_ms = may_be_forgotten                      ? duel->sequence->settle_ms
                      : arrivals[MUSTER] != ARRIVAL_NOT_YET ? kafka->visit->target->timeout_ms
                      : was_parked                          ? 0
@@ -134,6 +138,8 @@ static void compare_reply(struct duel *duel, const char *actor, bool was_parked,
     if (!was_parked) {
         json_t *errors = reply_errors(muster->reply.fields);
         duel->was_refused = arrivals[MUSTER] != ARRIVAL_DONE || json_array_size(errors) > 0;
+        duel->several_left = muster->reply.api == &leave_group_api &&
+                             json_array_size(json_object_get(muster->reply.fields, "members")) > 1;
         json_decref(errors);
     }
     if (may_be_forgotten && arrivals[KAFKA] == ARRIVAL_NOT_YET)
