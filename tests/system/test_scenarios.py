@@ -23,9 +23,16 @@ def start(start_broker):
     return start
 
 
-@pytest.mark.parametrize("durable", [False, True], ids=["memory", "disk"])
-def test_every_scenario_passes(start, durable):
-    left = check_on_each(SETUPS, lambda setup: start(setup, durable=durable), *OPTIONS)
+@pytest.mark.parametrize(
+    ("durable", "versions"),
+    [
+        pytest.param(False, [], id="memory"),
+        pytest.param(True, ["--newest"], id="disk-newest"),
+        pytest.param(True, [], id="disk", marks=pytest.mark.full),
+    ],
+)
+def test_every_scenario_passes(start, durable, versions):
+    left = check_on_each(SETUPS, lambda setup: start(setup, durable=durable), *versions, *OPTIONS)
     assert {name: why for name, why in left.items() if SLOW_NEED not in why} == {}
 
 
