@@ -28,8 +28,9 @@ struct ending {
     struct bytes transactional_id;
     struct marker marker;
     bool bumps_epoch;
-    struct txn *owner; /* NULL before it starts and once it has finished. */
-    struct txn *held;  /* NULL once the next transaction may begin. */
+    struct txn *owner;    /* NULL before it starts and once it has finished. */
+    struct txn *held;     /* NULL once the next transaction may begin. */
+    bool may_be_followed; /* By the next one: it has been released, or comes from recovery. */
     bool is_finished;
     struct store_waiter decision;
     struct timer retry;
@@ -57,6 +58,7 @@ static void release(struct ending *ending)
     if (ending->held != NULL)
         ending->held->holding_endings--;
     ending->held = NULL;
+    ending->may_be_followed = true;
 }
 
 static void start(struct ending *ending)
@@ -126,6 +128,19 @@ static void append_marker(struct target *target, struct partition *partition,
         retry_later(ending);
 }
 
+/* Whether what the producer has open there is this ending's transaction, and not its next. */
+static bool is_still_open(const struct target *target, const struct partition *partition,
+                          const struct producer *producer)
+{
+    if (producer == NULL || producer->open_offset < 0)
+        return false;
+    /* Producers rebuilt from a log that has lost its front see the transaction begin later. */
+    bool has_lost_start =
+        target->first_offset >= 0 && target->first_offset < partition->log_start_offset;
+    return producer->open_offset == target->first_offset ||
+           (has_lost_start && !target->ending->may_be_followed);
+}
+
 /* Returns whether the marker is now in the log, and sure to stay there short of a power cut. */
 static bool advance_target(struct target *target)
 {
@@ -140,9 +155,7 @@ static bool advance_target(struct target *target)
     }
 
     const struct producer *producer = find_producer(partition, ending->marker.producer_id);
-    bool is_open = producer != NULL && producer->open_offset >= 0 &&
-                   producer->open_offset == target->first_offset;
-    if (target->stage == MARKER_UNWRITTEN || is_open) {
+    if (target->stage == MARKER_UNWRITTEN || is_still_open(target, partition, producer)) {
         append_marker(target, partition, producer);
     } else if (partition_has_settled(partition, partition->log_end_offset, true)) {
         mark_done(target);
@@ -205,6 +218,7 @@ static void add_ending(struct txns *txns, int64_t serial, const struct ending_re
                    .producer_epoch = record->producer_epoch,
                    .committed = record->commits},
         .bumps_epoch = record->bumps_epoch,
+        .may_be_followed = !txns->is_started,
         .decision.wake = decision_synced,
         .retry.fire = retry,
         .unsettled_count = count,

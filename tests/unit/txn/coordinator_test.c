@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "broker/base/findings.h"
+#include "broker/cluster/contents.h"
 #include "broker/cluster/coordinators.h"
 #include "broker/cluster/nodes.h"
 #include "broker/cluster/producers.h"
@@ -587,6 +588,24 @@ START_TEST(a_write_is_retried_while_the_coordinator_loads)
 }
 END_TEST
 
+START_TEST(a_marker_is_written_again_though_the_first_record_was_deleted)
+{
+    struct node *follower = begin_with_a_lagging_follower();
+    node_catch_up(follower);
+    write_record(0);
+    node_lag(follower);
+    ck_assert_int_eq(partition_delete_before(partition_at(0), 1), 0);
+    ck_assert_int_eq(end(true), KAFKA_NONE);
+
+    struct cluster *cluster = world->broker->cluster;
+    ck_assert(node_crash(&cluster->nodes[partition_at(0)->leader - 1],
+                         &(struct election){cluster, &world->arena}));
+    world_settle(world);
+    world_advance_ms(world, 100);
+    assert_log(0, 3, 3, 0);
+}
+END_TEST
+
 RUN_TESTS(NULL, tear_down, nothing_new_starts_until_the_markers_are_copied,
           a_full_disk_leaves_a_transaction_as_it_was, a_full_disk_gives_no_producer_id,
           open_transactions_span_at_most_max_producers, without_verification_nothing_needs_adding,
@@ -601,4 +620,5 @@ RUN_TESTS(NULL, tear_down, nothing_new_starts_until_the_markers_are_copied,
           the_last_epoch_leads_to_a_new_producer_id,
           a_timeout_counts_from_the_first_write_and_through_restarts,
           an_unused_id_expires_and_makes_room, a_marker_that_a_node_crash_took_is_written_again,
-          a_transaction_continues_on_a_new_coordinator)
+          a_transaction_continues_on_a_new_coordinator,
+          a_marker_is_written_again_though_the_first_record_was_deleted)
