@@ -57,6 +57,14 @@ bool group_delete(struct group *group)
     return true;
 }
 
+bool group_has_coordinator(const struct group *group)
+{
+    const struct cluster *cluster = group->groups->cluster;
+
+    return cluster->is_trivial ||
+           cluster_coordinator(cluster, GROUP_COORDINATOR, group->id) != NO_NODE;
+}
+
 bool group_can_write(const struct group *group)
 {
     const struct cluster *cluster = group->groups->cluster;

@@ -145,6 +145,8 @@ bool groups_admit_metadata(struct groups *groups, int64_t extra_bytes);
 /* Whether `wanted` is within `limit`; if not, logs which setting to raise. */
 bool groups_admit(struct groups *groups, int64_t wanted, int64_t limit, const char *setting);
 
+/* Without one nobody can be heard, so no deadline counts. The next starts each of them afresh. */
+bool group_has_coordinator(const struct group *group);
 /* False while the group's partition of __consumer_offsets has too few replicas in sync. */
 bool group_can_write(const struct group *group);
 

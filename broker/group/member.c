@@ -1,6 +1,5 @@
 #include "broker/group/member.h"
 
-#include "broker/cluster/coordinators.h"
 #include "broker/group/history/history.h"
 #include "broker/group/history/lane.h"
 
@@ -146,13 +145,8 @@ static void on_session_due(struct timer *timer)
 {
     struct member *member = CONTAINER_OF(timer, struct member, session);
     struct group *group = member->group;
-    const struct cluster *cluster = group->groups->cluster;
 
-    /* With no coordinator, nobody can be heard. The next one starts every session afresh. */
-    if (!cluster->is_trivial &&
-        cluster_coordinator(cluster, GROUP_COORDINATOR, group->id) == NO_NODE)
-        return;
-    if (!group->ops->expire_member(member, CAUSE_SESSION_EXPIRY))
+    if (group_has_coordinator(group) && !group->ops->expire_member(member, CAUSE_SESSION_EXPIRY))
         member_retry_later(member, timer);
 }
 

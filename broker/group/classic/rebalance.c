@@ -52,6 +52,8 @@ static void on_syncs_due(struct timer *timer)
     struct member_identity first = {0};
     bool any_spared = false;
 
+    if (!group_has_coordinator(classic->group))
+        return;
     FOR_EACH_MEMBER (member, classic->group) {
         if (!as_classic(member)->owes_sync)
             continue;
@@ -138,6 +140,8 @@ static void on_joins_due(struct timer *timer)
     struct classic_group *classic = group_of_timer(timer);
     bool any_spared = classic->spared_ms > 0 && pending_ids_any_present(classic);
 
+    if (!group_has_coordinator(classic->group))
+        return;
     FOR_EACH_MEMBER (member, classic->group) {
         if (as_classic(member)->parked_join != NULL)
             continue;
@@ -229,6 +233,8 @@ void classic_advance_now(struct classic_group *classic)
 
 void classic_restart_phase(struct classic_group *classic)
 {
-    if (timer_is_running(&classic->phase_timer) && !classic->is_first_round)
+    /* A deadline that came with no coordinator has stopped. classic_advance() renews the joins'. */
+    if ((timer_is_running(&classic->phase_timer) || classic->owed_syncs > 0) &&
+        !classic->is_first_round)
         start_phase(classic, classic->phase_timer.fire, rebalance_timeout_ms(classic));
 }

@@ -248,7 +248,8 @@ void renew_session(struct consumer *consumer)
 
 static void time_out(struct consumer *consumer, struct timer *timer, enum rebalance_cause cause)
 {
-    if (!remove_consumers(&consumer, 1, cause, NULL_BYTES))
+    if (group_has_coordinator(consumer->group->core) &&
+        !remove_consumers(&consumer, 1, cause, NULL_BYTES))
         member_retry_later(&consumer->member, timer);
 }
 

@@ -1,4 +1,5 @@
 /* What scenarios cannot show: exact deadlines, restarts, settings, limits and cost. */
+#include "broker/cluster/nodes.h"
 #include "broker/group/history/present.h"
 #include "broker/group/member.h"
 #include "protocol/codec/encode.h"
@@ -356,6 +357,18 @@ START_TEST(only_a_paused_member_is_awaited)
 }
 END_TEST
 
+START_TEST(nobody_is_late_to_revoke_while_there_is_no_coordinator)
+{
+    begin(NULL, NULL);
+    start_handing_over();
+    struct cluster *cluster = world->broker->cluster;
+    ck_assert(node_crash(cluster->nodes, &(struct election){cluster, &world->arena}));
+    world_advance_ms(world, 2 * MODEL_REBALANCE_TIMEOUT_MS);
+    ck_assert(node_start(cluster->nodes, &(struct election){cluster, &world->arena}));
+    ck_assert_int_eq(model_describe(world)->members.count, 2);
+}
+END_TEST
+
 RUN_TESTS(NULL, tear_down, a_skip_spares_a_member_that_is_revoking, only_a_paused_member_is_awaited,
           a_silent_member_goes_exactly_at_its_session_timeout,
           a_paused_static_member_goes_when_its_session_ends,
@@ -367,4 +380,5 @@ RUN_TESTS(NULL, tear_down, a_skip_spares_a_member_that_is_revoking, only_a_pause
           fast_waits_for_nothing_and_spares_a_large_group, limits_refuse_newcomers_only,
           only_listed_assignors_are_served, the_migration_policy_is_obeyed,
           a_steady_heartbeat_writes_nothing, a_join_writes_what_it_changes_and_not_the_group,
-          an_assignment_waits_while_it_would_pass_the_limit)
+          an_assignment_waits_while_it_would_pass_the_limit,
+          nobody_is_late_to_revoke_while_there_is_no_coordinator)

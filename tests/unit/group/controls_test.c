@@ -1,4 +1,5 @@
 /* Skipped time and --fast. */
+#include "broker/cluster/nodes.h"
 #include "tests/unit/group/fixture.h"
 #include "tests/unit/support/observed.h"
 
@@ -214,6 +215,30 @@ START_TEST(a_newcomer_gets_its_empty_assignment_if_no_second_round_comes_soon)
 }
 END_TEST
 
+START_TEST(no_phase_times_out_while_there_is_no_coordinator)
+{
+    for (int awaits_joins = 0; awaits_joins <= 1; awaits_joins++) {
+        const char *state = awaits_joins ? "PreparingRebalance" : "CompletingRebalance";
+        start_again_with(NULL, NULL);
+        join_pair();
+        if (awaits_joins)
+            tested_group(world)->ops->force_rebalance(tested_group(world));
+        struct cluster *cluster = world->broker->cluster;
+        ck_assert(node_crash(cluster->nodes, &(struct election){cluster, &world->arena}));
+        world_advance_ms(world, 2 * REBALANCE_MS);
+        ck_assert(node_start(cluster->nodes, &(struct election){cluster, &world->arena}));
+        assert_group(world, state, 2, 2);
+
+        tester_reconnect(a, 1);
+        tester_reconnect(b, 1);
+        heartbeat_for(REBALANCE_MS - 1000, a, b, NULL);
+        assert_group(world, state, 2, 2);
+        world_advance_ms(world, 1000);
+        assert_group(world, "Empty", 3, 0);
+    }
+}
+END_TEST
+
 RUN_TESTS(set_up, tear_down, a_skip_expires_only_who_is_gone,
           a_rebalance_that_begins_within_a_skip_keeps_its_whole_timeout,
           a_skip_brings_the_rebalance_timeout_only_to_who_is_gone,
@@ -226,4 +251,5 @@ RUN_TESTS(set_up, tear_down, a_skip_expires_only_who_is_gone,
           a_client_that_rests_after_each_reply_is_held_from_its_first_heartbeat,
           a_client_whose_transactions_wait_for_a_heartbeat_is_not_held,
           a_newcomer_hears_of_the_second_round_from_its_sync,
-          a_newcomer_gets_its_empty_assignment_if_no_second_round_comes_soon)
+          a_newcomer_gets_its_empty_assignment_if_no_second_round_comes_soon,
+          no_phase_times_out_while_there_is_no_coordinator)
