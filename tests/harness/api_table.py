@@ -3,9 +3,8 @@
 import re
 import struct
 
-from harness.frames import Wire
+from harness.frames import API_VERSIONS, Wire
 from harness.toolchains import ROOT
-from harness.wire import API_VERSIONS
 
 PAGE = ROOT / "docs/compatibility.md"
 
