@@ -49,6 +49,7 @@ def test_consumers_share_survive_a_restart_and_hand_over(client, start_broker, s
     assert observer.describe(GROUP).type == ConsumerGroupType.CONSUMER
 
     broker.restart()
+    observer = Observer(broker.bootstrap)
     produce(broker.bootstrap, TOPIC, range(100))
     wait_until(lambda: len(records(first, second)) >= 100, "the first records")
     seen = [{record.partition for record in records(each)} for each in (first, second)]

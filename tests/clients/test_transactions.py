@@ -10,11 +10,12 @@ import pytest
 from confluent_kafka import KafkaError, KafkaException, Producer
 
 from harness import go, java, kafka_tool, python, run, wait_until
-from harness.observer import Observer
+from harness.observer import OUTLIVES_RESTARTS, Observer
 from harness.topics import read_topic
 from harness.workers import CLIENTS
 
 TOPICS = "--topic", "in:4", "--topic", "out:4"
+TIMEOUT_MS = 600_000
 PIPELINES = {
     "confluent-kafka": partial(python, "confluent_pipeline"),
     "franz-go": partial(go, "franzgo_pipeline"),
@@ -33,7 +34,8 @@ def output(broker, isolation="read_committed"):
 
 
 def open_transaction(broker, name="left-open"):
-    producer = Producer({"bootstrap.servers": broker.bootstrap, "transactional.id": name})
+    settings = {"transactional.id": name, "transaction.timeout.ms": TIMEOUT_MS}
+    producer = Producer({"bootstrap.servers": broker.bootstrap, **settings, **OUTLIVES_RESTARTS})
     producer.init_transactions()
     producer.begin_transaction()
     producer.produce("out", "1", partition=0)
@@ -89,7 +91,8 @@ def test_each_payment_arrives_once_through_kills(start_broker, spawn):
 
         wait_until(has_worked, "a transaction to end", longest_pause=0.002)
 
-    feeder = Producer({"bootstrap.servers": broker.bootstrap, "reconnect.backoff.max.ms": 100})
+    settings = {"enable.idempotence": True, "log_level": 0, **OUTLIVES_RESTARTS}
+    feeder = Producer({"bootstrap.servers": broker.bootstrap, **settings})
     victims = ["broker", "broker", *workers]
     for number in range(kills):
         before = outcomes()
@@ -103,6 +106,8 @@ def test_each_payment_arrives_once_through_kills(start_broker, spawn):
         else:
             workers[victim].kill()
     assert feeder.flush(90) == 0
+    fed = sorted(int(message.value()) for message in read_topic(broker.bootstrap, "in"))
+    assert fed == list(range(payments))
 
     observer = Observer(broker.bootstrap)
     wait_until(
@@ -153,7 +158,7 @@ def test_a_transaction_times_out_on_command(start_broker, how):
     assert listed["partitions"] == ["out-0"]
 
     if how == "skip":
-        (fired,) = broker.call("POST", "/v1/clock/advance", {"ms": 60000})["fired"]
+        (fired,) = broker.call("POST", "/v1/clock/advance", {"ms": TIMEOUT_MS})["fired"]
         assert (fired["kind"], fired["subject"]) == ("transaction_timeout", "a/b")
     else:
         broker.command("transaction", "expire", "a/b")

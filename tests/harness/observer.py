@@ -10,11 +10,23 @@ from confluent_kafka.cimpl import NewTopic
 
 from harness.waiting import PATIENCE_SECONDS, wait_until
 
+# When its only broker goes down, librdkafka bootstraps again, and can strand a request for a
+# coordinator on the connection that it has just retired.
+OUTLIVES_RESTARTS: dict[str, Any] = {
+    "metadata.recovery.strategy": "none",
+    "reconnect.backoff.max.ms": 200,
+}
+
 
 class Observer:
     def __init__(self, bootstrap: str) -> None:
         self.admin = AdminClient(
-            {"bootstrap.servers": bootstrap, "client.id": "observer", "log_level": 0}
+            {
+                "bootstrap.servers": bootstrap,
+                "client.id": "observer",
+                "log_level": 0,
+                **OUTLIVES_RESTARTS,
+            }
         )
 
     def create_topic(self, topic: str, partitions: int) -> None:
