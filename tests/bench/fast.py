@@ -1,7 +1,8 @@
 """What --fast does to each real client: `make bench-fast ARGS='--rounds 5 java sarama'`.
 
-join          from a second consumer's arrival in the group until both have partitions, once the
+idle          from a second consumer's arrival in the group until both have partitions, once the
               first has heartbeated twice
+busy          the same, while the first has records to commit
 back to back  the same, with the second started as soon as the first has its partitions
 delivery      the slowest of a round's records, from producer to consumer's output
 close         from SIGTERM until a consumer has exited
@@ -26,7 +27,7 @@ HEARTBEAT_SECONDS = 3  # Every client's default.
 RECORDS = 20
 PATIENCE_MS = 90_000
 KIP_848 = "+848"  # After a client's name.
-COLUMNS = ["join", "back to back", "delivery", "close"]
+COLUMNS = ["idle", "busy", "back to back", "delivery", "close"]
 
 
 def ms_until(condition: Callable[[], object]) -> float:
@@ -58,9 +59,15 @@ class Round:
         earlier = len(self.broker.rebalances(group))
         self.start(group)
         self.broker.wait(group, state="Settled", members=2, timeout_ms=PATIENCE_MS)
-        assert all(member["assignment"] for member in self.broker.group(group)["members"])
-        rebalances = self.broker.rebalances(group)[earlier:]
-        return float(rebalances[-1]["ended_ms"] - rebalances[0]["started_ms"])
+
+        def span_ms() -> list[int]:
+            rebalances = self.broker.rebalances(group)[earlier:]
+            arrival = next(each["started_ms"] for each in rebalances if each["members"] == 2)
+            return [
+                each["ended_ms"] - arrival for each in rebalances if len(each["after"] or []) == 2
+            ]
+
+        return wait_until(span_ms, "both to have partitions")[0]
 
     def slowest_delivery_ms(self, consumer: Program) -> float:
         """Takes over two heartbeat intervals, and ends at a random point of one."""
@@ -81,14 +88,18 @@ class Round:
         return max(times)
 
     def measure(self) -> list[float]:
-        first = self.start_alone("settled")
+        self.start_alone("idle")
+        time.sleep(random.uniform(2.1, 3.7) * HEARTBEAT_SECONDS)
+        idle = self.join_ms("idle")
+        first = self.start_alone("busy")
         delivery = self.slowest_delivery_ms(first)
-        join = self.join_ms("settled")
+        busy = self.join_ms("busy")
         self.start_alone("hurried")
         back_to_back = self.join_ms("hurried")
         time.sleep(random.uniform(2, 3) * HEARTBEAT_SECONDS)
         first.process.terminate()
-        return [join, back_to_back, delivery, ms_until(lambda: first.process.poll() is not None)]
+        close = ms_until(lambda: first.process.poll() is not None)
+        return [idle, busy, back_to_back, delivery, close]
 
 
 def medians(name: str, options: list[str], rounds: int) -> list[float]:
@@ -111,7 +122,7 @@ def main() -> None:
 
     print("Median milliseconds, without and with --fast:")
     print("| client |", " | ".join(COLUMNS), "|")
-    with ThreadPoolExecutor(4) as pool:  # A round is nearly all waiting.
+    with ThreadPoolExecutor(8) as pool:  # A round is nearly all waiting.
         jobs = {
             name: [pool.submit(medians, name, options, arguments.rounds) for options in ([], fast)]
             for name in arguments.clients

@@ -14,20 +14,27 @@ enum pace {
     PACE_RESTING, /* It counts from each reply, so the longer the hold, the better. */
 };
 
-static enum pace pace_of(const struct peer *peer)
+/* Only clients that were measured to gain: sarama and KafkaJS stop delivering while they wait. */
+static enum pace pace_of(const struct classic_member *member, const struct peer *peer)
 {
     static const struct {
         const char *prefix;
         enum pace pace;
-    } clients[] = {{"apache-kafka-java", PACE_FIXED},
-                   {"librdkafka", PACE_FIXED},
-                   {"confluent-kafka", PACE_FIXED},
-                   {"kgo", PACE_RESTING}};
+    } clients[] = {
+        {"apache-kafka-java", PACE_FIXED},
+        {"librdkafka", PACE_FIXED},
+        {"confluent-kafka", PACE_FIXED},
+        {"aiokafka", PACE_FIXED},
+        {"kgo", PACE_RESTING},
+        {"platformatic-kafka", PACE_RESTING},
+    };
+    /* aiokafka names itself only in its default client id. */
+    struct bytes name =
+        peer->software.size > 0 ? peer->software : member->member.identity.client_id;
 
     for (size_t i = 0; i < COUNT_OF(clients); i++) {
         size_t size = strlen(clients[i].prefix);
-        if (peer->software.size >= size &&
-            memcmp(peer->software.data, clients[i].prefix, size) == 0)
+        if (name.size >= size && memcmp(name.data, clients[i].prefix, size) == 0)
             return clients[i].pace;
     }
     return PACE_UNKNOWN;
@@ -76,7 +83,7 @@ static void hold(struct classic_member *member, struct exchange *exchange, bool 
 
 bool hold_heartbeat(struct classic_member *member, struct exchange *exchange)
 {
-    enum pace pace = pace_of(exchange->peer);
+    enum pace pace = pace_of(member, exchange->peer);
     int32_t ms = 0;
 
     if (pace == PACE_FIXED)
@@ -98,7 +105,7 @@ bool hold_sync(struct classic_member *member, struct exchange *exchange)
     if (!group_of(member)->env->settings->fast || member->must_revoke ||
         history_held_count(&member->member) > 0 ||
         !history_expects_second_round(member->member.group) ||
-        pace_of(exchange->peer) == PACE_UNKNOWN)
+        pace_of(member, exchange->peer) == PACE_UNKNOWN)
         return false;
     hold(member, exchange, true, LONGEST_SYNC_HOLD_MS);
     return true;
