@@ -18,7 +18,7 @@ SETTINGS = [
     "min.insync.replicas=2",
 ]
 REPLICAS = {"all": [2, 1, 3], "pair": [1, 3], "alone": [3]}
-# Where the two differ, as docs/compatibility.md says.
+# Where the two differ, as docs/cluster.md says.
 KAFKAS_ANSWERS = {"as_the_set_shrinks": "REQUEST_TIMED_OUT", "after_the_move": "Stable"}
 OUR_ANSWERS = {
     "as_the_set_shrinks": "NOT_ENOUGH_REPLICAS_AFTER_APPEND",
