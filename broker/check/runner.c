@@ -9,6 +9,7 @@
 
 #include "broker/check/fixtures.h"
 #include "broker/check/play.h"
+#include "protocol/messages.h"
 #include "protocol/support/map.h"
 
 enum {
@@ -190,6 +191,17 @@ static void play_all(struct runner *runner)
     free(workers);
 }
 
+static bool asks_for_producer_ids(const struct suite *suite)
+{
+    const struct scenario *scenario;
+
+    DL_FOREACH (suite->scenarios, scenario)
+        for (const struct step *step = scenario->steps; step != NULL; step = step->next)
+            if (step->kind == STEP_REQUEST && step->api == &init_producer_id_api)
+                return true;
+    return false;
+}
+
 bool runner_run(struct suite *suite, const struct target *target,
                 const struct runner_options *options)
 {
@@ -206,7 +218,8 @@ bool runner_run(struct suite *suite, const struct target *target,
     if (getrandom(&runner.nonce, sizeof runner.nonce, 0) < 0)
         runner.nonce = (uint32_t)getpid();
     plan_all(&runner);
-    fixtures_await_producer_ids(target);
+    if (asks_for_producer_ids(suite))
+        fixtures_await_producer_ids(target);
     play_all(&runner);
     DL_FOREACH (suite->scenarios, scenario)
         if (scenario->outcome == OUTCOME_PASSED && scenario->runs_ended < scenario->plan.run_count)

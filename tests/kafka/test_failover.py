@@ -51,7 +51,7 @@ NODE_2_STOPPED = """
   c: Fetch@12 node=1 topic=all last_fetched_epoch=0 fetch_offset=2
     -> diverging_epoch={epoch=0 end_offset=1}
   admin: ElectLeaders node=1 topic=all partitions=0 -> partition_result=[{
-    PREFERRED_LEADER_NOT_AVAILABLE error_message="Preferred leader was not available."}]
+    PREFERRED_LEADER_NOT_AVAILABLE error_message="The preferred leader was not available."}]
   retry c: FindCoordinator node=1 -> node_id!=2 node_id=?coordinator
   retry c: DescribeGroups node=$coordinator -> group_state=$after_the_move client_id=a
     member_id=?a.member

@@ -30,7 +30,7 @@ static struct bytes describe(enum kafka_error error)
     case KAFKA_ELIGIBLE_LEADERS_NOT_AVAILABLE:
         return BYTES("Eligible topic partition leaders are not available.");
     case KAFKA_PREFERRED_LEADER_NOT_AVAILABLE:
-        return BYTES("Preferred leader was not available.");
+        return BYTES("The preferred leader was not available.");
     default:
         return NULL_BYTES;
     }
