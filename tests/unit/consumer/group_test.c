@@ -1,4 +1,5 @@
 /* What scenarios cannot show: exact deadlines, restarts, settings, limits and cost. */
+#include "broker/cluster/cluster.h"
 #include "broker/cluster/nodes.h"
 #include "broker/group/history/present.h"
 #include "broker/group/member.h"
@@ -369,6 +370,66 @@ START_TEST(nobody_is_late_to_revoke_while_there_is_no_coordinator)
 }
 END_TEST
 
+START_TEST(a_limit_keeps_out_classic_members_and_large_classic_groups)
+{
+    struct model_consumer c;
+
+    begin("group.consumer.max.size=1", NULL);
+    b.is_classic = true;
+    beat(&a);
+    ck_assert_int_eq(model_step(&b, false), KAFKA_GROUP_MAX_SIZE_REACHED);
+
+    model_leave(&a);
+    c = (struct model_consumer){world, "c", .topics = 1, .is_classic = true};
+    for (int i = 0; i < 2; i++)
+        model_step(&b, false);
+    for (int i = 0; i < 2; i++)
+        model_step(&c, false);
+    a.epoch = 0;
+    ck_assert_int_eq(model_step(&a, false), KAFKA_GROUP_ID_NOT_FOUND);
+}
+END_TEST
+
+START_TEST(a_static_member_cannot_return_under_another_members_id)
+{
+    begin(NULL, NULL);
+    b.instance_id = "i";
+    beat(&a);
+    beat(&b);
+    model_leave(&b);
+    b = (struct model_consumer){world, "a", "i", .topics = 1};
+    ck_assert_int_eq(model_step(&b, false), KAFKA_INVALID_REQUEST);
+}
+END_TEST
+
+START_TEST(a_deleted_topic_is_not_described)
+{
+    begin(NULL, NULL);
+    beat(&a);
+    ck_assert(topic_delete(cluster_find_topic(world->broker->cluster, BYTES("t0"))));
+    ck_assert_int_eq(model_describe(world)->members.items->assignment.topic_partitions.count, 0);
+}
+END_TEST
+
+START_TEST(a_classic_member_is_awaited_until_it_syncs)
+{
+    begin(NULL, NULL);
+    beat(&a);
+    b.is_classic = true;
+    model_step(&b, false);
+    struct join_group_request_protocol protocol = {BYTES("range"), BYTES("\0\0\0\0\0\0\0\0\0\0")};
+    struct join_group_request request = {BYTES("g"),
+                                         SESSION_MS,
+                                         SESSION_MS,
+                                         b.member_id,
+                                         .protocol_type = BYTES("consumer"),
+                                         .protocols = {&protocol, 1}};
+    ck_assert_int_eq(CALL(b.client, join_group, 5, &request)->error_code, KAFKA_NONE);
+    struct group *group = groups_find(world->broker->groups, BYTES("g"));
+    ck_assert_str_eq(group->ops->awaits(group_find_member(group, b.member_id)).action, "sync");
+}
+END_TEST
+
 RUN_TESTS(NULL, tear_down, a_skip_spares_a_member_that_is_revoking, only_a_paused_member_is_awaited,
           a_silent_member_goes_exactly_at_its_session_timeout,
           a_paused_static_member_goes_when_its_session_ends,
@@ -381,4 +442,7 @@ RUN_TESTS(NULL, tear_down, a_skip_spares_a_member_that_is_revoking, only_a_pause
           only_listed_assignors_are_served, the_migration_policy_is_obeyed,
           a_steady_heartbeat_writes_nothing, a_join_writes_what_it_changes_and_not_the_group,
           an_assignment_waits_while_it_would_pass_the_limit,
-          nobody_is_late_to_revoke_while_there_is_no_coordinator)
+          nobody_is_late_to_revoke_while_there_is_no_coordinator,
+          a_limit_keeps_out_classic_members_and_large_classic_groups,
+          a_static_member_cannot_return_under_another_members_id, a_deleted_topic_is_not_described,
+          a_classic_member_is_awaited_until_it_syncs)

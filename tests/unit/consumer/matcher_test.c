@@ -80,6 +80,7 @@ START_TEST(what_re2_refuses_is_refused_in_its_words)
         {"[z-a]", "invalid character class range"},
         {"[[:foo:]]", "invalid character class range"},
         {"(?P<a-b>c)", "invalid named capture"},
+        {"[[:a-b:]]", "invalid character class range"},
         {"\\p{Lu", "invalid character class range"},
         {"\\p{Xan}", "invalid character class range"},
     };

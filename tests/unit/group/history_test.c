@@ -4,6 +4,7 @@
 #include "broker/control/finding_json.h"
 #include "broker/control/group_json.h"
 #include "broker/group/history/present.h"
+#include "broker/group/lag.h"
 #include "tests/unit/group/fixture.h"
 #include "tests/unit/support/observed.h"
 
@@ -374,6 +375,100 @@ START_TEST(advice_never_crowds_out_a_violation)
 }
 END_TEST
 
+static bool present_says(const char *words)
+{
+    struct buffer text = {0};
+
+    describe_present(&text, tested_group(world));
+    bool says = strstr(text.data, words) != NULL;
+    buffer_free(&text);
+    return says;
+}
+
+START_TEST(a_late_poll_is_found_when_the_connection_joins_again)
+{
+    settle_group(a, "0123", NULL);
+    heartbeat_for(REBALANCE_MS, a, NULL);
+    call_leave(a);
+    ck_assert_str_eq(findings(), "");
+    a->id = BYTES("");
+    start_joining(a);
+    ck_assert_str_eq(findings(), "poll_interval_exceeded ");
+}
+END_TEST
+
+START_TEST(a_group_is_settled_once_every_assignment_is_collected)
+{
+    join_pair();
+    send_sync(a, a, "01", b, "23", NULL);
+    ck_assert(!group_is_settled(tested_group(world)));
+    send_sync(b, NULL);
+    ck_assert(group_is_settled(tested_group(world)));
+}
+END_TEST
+
+START_TEST(the_present_names_five_absent_members_at_most)
+{
+    struct tester *others[6];
+
+    settle_group(a, "0123", NULL);
+    for (int i = 0; i < 6; i++)
+        start_joining(others[i] = tester_new(world, arena_printf(&world->arena, "m%d", i).data));
+    call_join(a);
+    send_sync(a, NULL);
+    for (int i = 0; i < 6; i++) {
+        receive_join(others[i]);
+        send_sync(others[i], NULL);
+        client_disconnect(others[i]->client);
+    }
+    ck_assert(present_says("m4 (member"));
+    ck_assert(!present_says("m5 (member"));
+}
+END_TEST
+
+START_TEST(a_group_that_only_holds_offsets_has_no_totals)
+{
+    struct buffer text = {0};
+
+    call_commit(a, 0, 0);
+    describe_totals(&text, tested_group(world)->history);
+    ck_assert_str_eq(text.data, "It has not rebalanced since muster started.");
+    buffer_free(&text);
+}
+END_TEST
+
+START_TEST(lag_leaves_out_a_partition_that_does_not_exist)
+{
+    settle_group(a, "19", NULL);
+    call_commit(a, 0, 0);
+    struct group_partition_array listed = group_partitions(tested_group(world), &world->arena);
+    ck_assert_int_eq(listed.count, 2);
+    ck_assert_ptr_null(listed.items[0].holder);
+    ck_assert_int_eq(listed.items[1].partition->index, 1);
+}
+END_TEST
+
+static int changes_seen;
+
+static void count_change(struct group_watcher *watcher)
+{
+    changes_seen++;
+}
+
+START_TEST(a_watcher_hears_of_its_own_group_only)
+{
+    struct group_watcher watcher = {BYTES("other"), count_change};
+
+    DL_APPEND(world->broker->groups->watchers, &watcher);
+    settle_group(a, "0123", NULL);
+    ck_assert_int_eq(changes_seen, 0);
+    watcher.group_id = BYTES("g");
+    call_commit(a, 0, 0);
+    ck_assert_int_gt(changes_seen, 0);
+    DL_DELETE(world->broker->groups->watchers, &watcher);
+}
+END_TEST
+
 RUN_TESTS(set_up, tear_down, an_eager_rebalance_costs_each_member_its_wait,
           a_cooperative_rebalance_costs_only_what_moves,
           a_crash_costs_from_the_moment_the_connection_closed,
@@ -389,4 +484,9 @@ RUN_TESTS(set_up, tear_down, an_eager_rebalance_costs_each_member_its_wait,
           a_member_that_misses_the_sync_timeout_is_named,
           a_forced_rebalance_and_a_coordinator_move_are_told,
           a_late_poll_is_inferred_only_when_nothing_else_explains_a_return,
-          weak_acknowledgements_are_found_only_with_replicas)
+          weak_acknowledgements_are_found_only_with_replicas,
+          a_late_poll_is_found_when_the_connection_joins_again,
+          a_group_is_settled_once_every_assignment_is_collected,
+          the_present_names_five_absent_members_at_most,
+          a_group_that_only_holds_offsets_has_no_totals,
+          lag_leaves_out_a_partition_that_does_not_exist, a_watcher_hears_of_its_own_group_only)

@@ -302,10 +302,22 @@ START_TEST(a_rebalance_logs_its_start_and_its_end)
     b->reason = "going\nhome";
     call_leave(b);
     settle_group(a, "0123", NULL);
-    ck_assert_ptr_nonnull(
-        strstr(world->log.data, "group g: rebalance started from generation 2 with 1 member: b "
-                                "left, saying \"going\\x0ahome\""));
+    ck_assert_ptr_nonnull(strstr(world->log.data,
+                                 "group g: rebalance started from generation 2 with 1 member: b "
+                                 "left, saying \"going\\x0ahome\""));
     ck_assert_ptr_nonnull(strstr(world->log.data, "group g: rebalance to generation 3 ended."));
+}
+END_TEST
+
+START_TEST(an_assignment_past_the_limit_is_refused)
+{
+    start_again_with("max.group.metadata.bytes=1000", NULL);
+    start_joining(a);
+    receive_join(a);
+    char partitions[301] = "";
+    send_sync(a, a, memset(partitions, '0', sizeof partitions - 1), NULL);
+    assert_error(receive_sync(a)->error_code, UNKNOWN_SERVER_ERROR);
+    assert_group(world, "PreparingRebalance", 1, 1);
 }
 END_TEST
 
@@ -322,4 +334,4 @@ RUN_TESTS(set_up, tear_down, each_state_gives_its_own_answers, only_the_leader_l
           the_initial_delay_ends_with_the_rebalance_timeout, most_votes_for_a_shared_protocol_win,
           a_protocol_named_twice_counts_once, a_second_request_displaces_a_parked_one,
           each_limit_refuses_and_names_its_setting, a_full_group_refuses_newcomers,
-          a_rebalance_logs_its_start_and_its_end)
+          a_rebalance_logs_its_start_and_its_end, an_assignment_past_the_limit_is_refused)

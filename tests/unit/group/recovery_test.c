@@ -113,9 +113,26 @@ START_TEST(a_move_fails_parked_requests_and_keeps_the_generation)
 }
 END_TEST
 
+START_TEST(too_few_replicas_refuse_commits_and_assignments)
+{
+    start_again_with("nodes=2", "min.insync.replicas=2");
+    find_coordinator(a);
+    start_joining(a);
+    receive_join(a);
+    struct cluster *cluster = world->broker->cluster;
+    int32_t other = 3 - cluster_coordinator(cluster, GROUP_COORDINATOR, BYTES("g"));
+    ck_assert(node_stop(&cluster->nodes[other - 1], &(struct election){cluster, &world->arena}));
+
+    send_sync(a, a, "0123", NULL);
+    assert_error(receive_sync(a)->error_code, COORDINATOR_NOT_AVAILABLE);
+    assert_error(call_commit(a, 0, 7), COORDINATOR_NOT_AVAILABLE);
+}
+END_TEST
+
 RUN_TESTS(set_up, tear_down, a_stable_group_carries_on_with_fresh_sessions,
           an_unfinished_rebalance_is_forgotten,
           an_empty_group_keeps_its_generation_and_a_deleted_one_stays_away,
           an_assignment_is_not_handed_out_before_it_is_durable,
           a_group_over_a_lowered_limit_rebalances,
-          a_move_fails_parked_requests_and_keeps_the_generation)
+          a_move_fails_parked_requests_and_keeps_the_generation,
+          too_few_replicas_refuse_commits_and_assignments)

@@ -606,6 +606,38 @@ START_TEST(a_marker_is_written_again_though_the_first_record_was_deleted)
 }
 END_TEST
 
+START_TEST(a_topic_deleted_before_its_marker_ends_the_wait)
+{
+    begin_with(world_new("memory=false", NULL), true);
+    write_record(0);
+    world_hold_syncs(world, true);
+    send_end(true);
+    ck_assert(topic_delete(partition_at(0)->topic));
+    world_hold_syncs(world, false);
+    ck_assert_int_eq(receive_end(), KAFKA_NONE);
+    ck_assert_str_eq(state(), "CompleteCommit");
+}
+END_TEST
+
+START_TEST(too_few_replicas_of_its_log_stop_an_id_from_changing)
+{
+    world =
+        world_new("nodes=2", "min.insync.replicas=2", "transactional.id.expiration.ms=1000", NULL);
+    is_version_2 = true;
+    struct cluster *cluster = world->broker->cluster;
+    const int32_t leader = cluster_find_coordinator(cluster, TRANSACTION_COORDINATOR, ID);
+    ck_assert(cluster_create_topic(cluster, TOPIC, &(struct placement){1, 1, &leader},
+                                   (struct topic_record_override_array){0}));
+    client = world_connect(world, leader, "payer");
+    ck_assert_int_eq(init_as(ID, NO_PRODUCER_IDENTITY), KAFKA_NONE);
+    ck_assert(node_stop(&cluster->nodes[2 - leader], &(struct election){cluster, &world->arena}));
+
+    ck_assert_int_eq(add(0), KAFKA_COORDINATOR_NOT_AVAILABLE);
+    world_advance_ms(world, 2000);
+    ck_assert_str_eq(state(), "Empty");
+}
+END_TEST
+
 RUN_TESTS(NULL, tear_down, nothing_new_starts_until_the_markers_are_copied,
           a_full_disk_leaves_a_transaction_as_it_was, a_full_disk_gives_no_producer_id,
           open_transactions_span_at_most_max_producers, without_verification_nothing_needs_adding,
@@ -621,4 +653,6 @@ RUN_TESTS(NULL, tear_down, nothing_new_starts_until_the_markers_are_copied,
           a_timeout_counts_from_the_first_write_and_through_restarts,
           an_unused_id_expires_and_makes_room, a_marker_that_a_node_crash_took_is_written_again,
           a_transaction_continues_on_a_new_coordinator,
-          a_marker_is_written_again_though_the_first_record_was_deleted)
+          a_marker_is_written_again_though_the_first_record_was_deleted,
+          a_topic_deleted_before_its_marker_ends_the_wait,
+          too_few_replicas_of_its_log_stop_an_id_from_changing)
