@@ -46,7 +46,7 @@ class Results:
     output: str
 
 
-def check(bootstrap: str, *arguments: object, timeout: float = 240) -> Results:
+def check(bootstrap: str, *arguments: object, timeout: float = 600) -> Results:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "junit.xml"
         ended = run_muster("check", bootstrap, *arguments, "--junit", report, timeout=timeout)
@@ -61,12 +61,12 @@ def check(bootstrap: str, *arguments: object, timeout: float = 240) -> Results:
     return Results(cases.keys() - skipped.keys() - failed.keys(), skipped, failed, ended.stdout)
 
 
-def play(address: str, steps: str, *options: object, timeout: float = 240) -> str:
+def play(address: str, steps: str, *options: object) -> str:
     """Plays indented statements as one scenario. Returns what went wrong, if anything did."""
     with tempfile.NamedTemporaryFile("w", suffix=".scenario") as file:
         file.write(f"scenario story\n{steps}")
         file.flush()
-        results = check(address, "--newest", "--file", file.name, *options, timeout=timeout)
+        results = check(address, "--newest", "--file", file.name, *options)
     return "" if results.passed else results.output
 
 

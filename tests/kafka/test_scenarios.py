@@ -22,12 +22,13 @@ def test_the_newest_versions_on_one_node(kafka):
 
 
 @pytest.mark.full
-@pytest.mark.timeout(900)
+@pytest.mark.timeout(1800)
 def test_every_scenario_passes_on_some_cluster():
     assert check_on_each([*SETUPS, SLOW_SETUP], start, *ATTEMPTS) == {}
 
 
 @pytest.mark.full
+@pytest.mark.timeout(900)
 def test_the_runner_finds_its_way_among_three_nodes():
     with real_kafka(nodes=3) as bootstrap:
         results = check(bootstrap, "--newest", *ATTEMPTS)

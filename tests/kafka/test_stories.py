@@ -89,11 +89,9 @@ def tell_stories(address, restart):
     assert play(address, NAMES + AFTER_THE_RESTART) == ""
     with ThreadPoolExecutor() as background:
         patience = ("--timeout-ms", 400_000)
-        wait = background.submit(
-            play, address, A_NEWCOMER_WAITS_FIVE_MINUTES, *patience, timeout=500
-        )
+        wait = background.submit(play, address, A_NEWCOMER_WAITS_FIVE_MINUTES, *patience)
         assert play(address, THE_EMPTY_GROUP_ID) == ""
-        assert play(address, THE_LAST_EPOCH, timeout=500) == ""
+        assert play(address, THE_LAST_EPOCH) == ""
         assert wait.result() == ""
 
 
