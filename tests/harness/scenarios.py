@@ -29,7 +29,7 @@ FORGETFUL = (
 SETUPS = [
     Setup(),
     Setup(nodes=3),
-    Setup(settings=("group.initial.rebalance.delay.ms=400", *STRICT_GROUPS)),
+    Setup(settings=("group.initial.rebalance.delay.ms=1000", *STRICT_GROUPS)),
     Setup(settings=("offsets.retention.check.interval.ms=500", *FORGETFUL)),
 ]
 # Kafka's shortest retention of offsets, which the scenarios on it must sit through.
