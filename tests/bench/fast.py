@@ -25,6 +25,7 @@ from pytest_muster import Broker
 PARTITIONS = 4
 HEARTBEAT_SECONDS = 3  # Every client's default.
 RECORDS = 20
+TARGET_MS = 200
 PATIENCE_MS = 90_000
 KIP_848 = "+848"  # After a client's name.
 COLUMNS = ["idle", "busy", "back to back", "delivery", "close"]
@@ -34,6 +35,11 @@ def ms_until(condition: Callable[[], object]) -> float:
     started = time.monotonic()
     wait_until(condition, "a consumer", longest_pause=0.004)
     return (time.monotonic() - started) * 1000
+
+
+def random_seconds() -> float:
+    """Two heartbeats, and then any point in the 15 s over which heartbeats and commits repeat."""
+    return 2.1 * HEARTBEAT_SECONDS + random.uniform(0, 15)
 
 
 class Round:
@@ -70,7 +76,6 @@ class Round:
         return wait_until(span_ms, "both to have partitions")[0]
 
     def slowest_delivery_ms(self, consumer: Program) -> float:
-        """Takes over two heartbeat intervals, and ends at a random point of one."""
         producer = Producer({"bootstrap.servers": self.broker.bootstrap, "linger.ms": 0})
 
         def deliver() -> float:
@@ -79,7 +84,7 @@ class Round:
             return ms_until(lambda: len(consumer.lines) > seen)
 
         deliver()
-        pause = random.uniform(2, 3) * HEARTBEAT_SECONDS / RECORDS
+        pause = random_seconds() / RECORDS
         times = []
         for _ in range(RECORDS):
             time.sleep(pause)
@@ -89,7 +94,7 @@ class Round:
 
     def measure(self) -> list[float]:
         self.start_alone("idle")
-        time.sleep(random.uniform(2.1, 3.7) * HEARTBEAT_SECONDS)
+        time.sleep(random_seconds())
         idle = self.join_ms("idle")
         first = self.start_alone("busy")
         delivery = self.slowest_delivery_ms(first)
@@ -102,12 +107,18 @@ class Round:
         return [idle, busy, back_to_back, delivery, close]
 
 
-def medians(name: str, options: list[str], rounds: int) -> list[float]:
+def columns(name: str, options: list[str], rounds: int) -> list[tuple[float, ...]]:
     results = []
     for _ in range(rounds):
         with ExitStack() as cleanup:
             results.append(Round(name, options, cleanup).measure())
-    return [statistics.median(column) for column in zip(*results, strict=True)]
+    return list(zip(*results, strict=True))
+
+
+def cell(title: str, plain: tuple[float, ...], fast: tuple[float, ...]) -> str:
+    medians = f"{statistics.median(plain):.0f} → {statistics.median(fast):.0f}"
+    on_target = sum(ms <= TARGET_MS for ms in fast)
+    return f"{medians} ({on_target}/{len(fast)})" if title in ("idle", "busy") else medians
 
 
 def main() -> None:
@@ -120,16 +131,16 @@ def main() -> None:
     arguments = parser.parse_args()
     fast = ["--fast", *(word for setting in arguments.set for word in ("--set", setting))]
 
-    print("Median milliseconds, without and with --fast:")
+    print(f"Median milliseconds, without and with --fast (and its rounds within {TARGET_MS} ms):")
     print("| client |", " | ".join(COLUMNS), "|")
     with ThreadPoolExecutor(8) as pool:  # A round is nearly all waiting.
         jobs = {
-            name: [pool.submit(medians, name, options, arguments.rounds) for options in ([], fast)]
+            name: [pool.submit(columns, name, options, arguments.rounds) for options in ([], fast)]
             for name in arguments.clients
         }
         for name, (plain, hurried) in jobs.items():
-            pairs = zip(plain.result(), hurried.result(), strict=True)
-            print(f"| {name} |", *(f"{a:.0f} → {b:.0f} |" for a, b in pairs), flush=True)
+            cells = map(cell, COLUMNS, plain.result(), hurried.result())
+            print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
