@@ -17,10 +17,10 @@ FIRST_SEED = int(os.environ.get("FIRST_SEED", 1))
 MOVES = Path(__file__).parent / "compare"
 
 
-def compare(ours, theirs, moves):
+def compare(ours, theirs, moves, first_seed=FIRST_SEED, sequences=SEQUENCES):
     program = Path(find_binary()).parent / "tests/kafka/compare"
-    command = [program, ours, theirs, moves, FIRST_SEED, SEQUENCES]
-    return run(command, check=False, timeout=200 + SEQUENCES)
+    command = [program, ours, theirs, moves, first_seed, sequences]
+    return run(command, check=False, timeout=200 + sequences)
 
 
 @pytest.mark.timeout(0)
@@ -33,6 +33,6 @@ def test_muster_answers_as_kafka_does(start_broker, kafka, moves):
 
 def test_a_broker_with_another_limit_is_found_out(start_broker, kafka):
     lax = start_broker(CHECK_SETTINGS, "--set", "offset.metadata.max.bytes=5000")
-    ended = compare(lax.bootstrap, kafka, MOVES / "groups.scenario")
+    ended = compare(lax.bootstrap, kafka, MOVES / "groups.scenario", 1, 15)
     assert ended.returncode == 1
     assert "OFFSET_METADATA_TOO_LARGE" in ended.stdout
