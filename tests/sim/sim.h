@@ -32,9 +32,14 @@ enum phase {
     X(power_cuts)                                                                                  \
     X(kills)                                                                                       \
     X(failed_syncs)                                                                                \
-    X(torn_tails) X(node_failures) X(journal_compactions) X(log_rewrites) X(generations)           \
-        X(stale_commits_refused) X(partitions_handed_over) X(records) X(records_lost_by_design)    \
-            X(commits) X(aborts) X(zombies_fenced)
+    X(torn_tails)                                                                                  \
+    X(node_failures)                                                                               \
+    X(journal_compactions)                                                                         \
+    X(log_rewrites)                                                                                \
+    X(generations)                                                                                 \
+    X(stale_commits_refused)                                                                       \
+    X(partitions_handed_over)                                                                      \
+    X(records) X(records_lost_by_design) X(commits) X(aborts) X(zombies_fenced)
 
 struct tallies {
 #define X(name) uint64_t name;
