@@ -8,7 +8,7 @@ struct fired {
     int64_t after_ms;     /* How far into the skip. */
     const char *kind;     /* Such as "session_expiry". */
     struct bytes group;   /* Or null. */
-    struct bytes subject; /* A member id, a topic or a transactional id; or null. */
+    struct bytes subject; /* A member id, a topic, a partition or a transactional id; or null. */
 };
 
 DECLARE_ARRAY(fired_array, struct fired);

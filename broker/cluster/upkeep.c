@@ -1,6 +1,7 @@
 #include "broker/cluster/upkeep.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "broker/cluster/cleaner.h"
 #include "broker/cluster/contents.h"
@@ -40,10 +41,11 @@ static void apply_retention(struct contents *contents)
     /* On a full disk, the next check tries again. */
     if (start == first || partition_delete_before(partition, start) != 0)
         return;
-    log_info(env->logger, "retention deleted offsets %" PRId64 " to %" PRId64 " of %s-%d", first,
-             start - 1, partition->topic->name.data, partition->index);
-    skip_report_add(partition->topic->cluster->skip, "retention", NULL_BYTES,
-                    partition->topic->name);
+    char *name = xasprintf("%s-%d", partition->topic->name.data, partition->index);
+    log_info(env->logger, "retention deleted offsets %" PRId64 " to %" PRId64 " of %s", first,
+             start - 1, name);
+    skip_report_add(partition->topic->cluster->skip, "retention", NULL_BYTES, bytes_of(name));
+    free(name);
 }
 
 static void check_retention(struct timer *timer)

@@ -60,7 +60,7 @@ def test_only_a_skip_that_asks_for_it_ages_records(storage, start_broker):
     broker.advance(2 * week)
     assert first_partition(broker)["start_offset"] == 0
     fired = broker.advance(week + 1, retention=True)["fired"]
-    assert [(each["kind"], each["subject"]) for each in fired] == [("retention", "t")]
+    assert [(each["kind"], each["subject"]) for each in fired] == [("retention", "t-0")]
     sender.send([3])
     broker.advance(1, retention=True)
     assert numbers(broker) == [3]
