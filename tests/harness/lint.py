@@ -17,16 +17,8 @@ def having(suffixes: str, files: list[Path]) -> list[Path]:
 
 
 def biome(*arguments: object) -> None:
-    run(
-        [
-            node_modules() / ".bin/biome",
-            "check",
-            "--error-on-warnings",
-            f"--config-path={CLIENTS}",
-            *arguments,
-        ],
-        cwd=ROOT,
-    )
+    rules = ["--error-on-warnings", "--indent-style=space", "--line-width=100"]
+    run([node_modules() / ".bin/biome", "check", *rules, *arguments], cwd=ROOT)
 
 
 def format_files(files: list[Path]) -> None:
