@@ -15,8 +15,6 @@ from contextlib import ExitStack, contextmanager
 from bench.servers import LOAD_CORE, PROGRAMS, Failed, Figures, Server, built_in_servers, parse_peer
 from bench.works import WORKS, Work
 
-KAFKA_WARM_UP_ROUNDS = 4
-
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
@@ -60,10 +58,10 @@ def _measure(work: Work, servers: list[Server], rounds: int) -> dict[str, list[F
     servers = [server for server in servers if work.applies(server)]
     for round_number in range(rounds):
         for server in list(servers):
-            warms_up = round_number == 0 and server.is_kafka and not work.is_cold
+            warms_up = round_number == 0 and server.is_kafka
             try:
                 with _awake(server):
-                    for _ in range(KAFKA_WARM_UP_ROUNDS * warms_up):
+                    for _ in range(work.kafka_warm_ups * warms_up):
                         work.measure(server)
                     results[server.name].append(work.measure(server))
             except Failed as failure:

@@ -142,6 +142,8 @@ def _prepare_kafka(settings: list[str], port: int, directory: str) -> list[str]:
                 "transaction.state.log.min.isr=1",
                 "group.initial.rebalance.delay.ms=0",
                 "log.segment.delete.delay.ms=0",
+                # It is paused between its turns, and must not be taken for dead.
+                "broker.session.timeout.ms=3600000",
                 "socket.listen.backlog.size=4096",
                 *settings,
             ]

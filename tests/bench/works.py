@@ -26,7 +26,7 @@ class Work:
     measure: Callable[[Server], Figures]
     figures: dict[str, str]  # A label for each.
     applies: Callable[[Server], bool] = _is_broker
-    is_cold: bool = False  # It starts a server of its own, and needs no warming up.
+    kafka_warm_ups: int = 4  # Unmeasured rounds, for its compiler.
 
 
 def _load(work: str, **arguments: int) -> Callable[[Server], Figures]:
@@ -44,10 +44,12 @@ def _start_static(server: Server) -> Figures:
 
 
 def _rebalance(members: int) -> Callable[[Server], Figures]:
-    # The mock ends a rebalance only when the session timeout is nearly up.
-    return lambda server: server.measure(
-        "rebalance", members=members, session_ms=10000 if server.name == "mock" else 120000
-    )
+    return _load("rebalance", members=members)
+
+
+def _rebalances_promptly(server: Server) -> bool:
+    """The mock ends a rebalance only when the session timeout is nearly up."""
+    return server.name != "mock"
 
 
 def _memory_of_members(server: Server) -> Figures:
@@ -108,7 +110,7 @@ def _compacting(server: Server, _: int) -> AbstractContextManager[None]:
 
 
 def _producing(server: Server, _: int) -> AbstractContextManager[None]:
-    return _in_background(server.load_command("records", mb=8000))
+    return _in_background(server.load_command("records", mb=8000, ms=60000))
 
 
 def _scraped(server: Server, control_port: int) -> AbstractContextManager[None]:
@@ -130,28 +132,34 @@ BULK_FIGURES = {
 }
 
 WORKS = [
-    Work("Start", _start, START_FIGURES, _starts_itself, True),
-    Work("Start, static binary", _start_static, START_FIGURES, _is_muster, True),
+    Work("Start", _start, START_FIGURES, _starts_itself, 0),
+    Work("Start, static binary", _start_static, START_FIGURES, _is_muster, 0),
     *(
         Work(f"{api}, {depth} in flight", _load(work, depth=depth), REQUEST_FIGURES, lambda _: True)
         for api, work in [("Heartbeat", "heartbeat"), ("OffsetCommit", "commit")]
         for depth in [1, 16]
     ),
     Work(
-        "One more joins 1,000", _rebalance(1000), {"ms": "ms", "cpu_ms": "CPU ms"}, lambda _: True
+        "One more joins 1,000",
+        _rebalance(1000),
+        {"ms": "ms", "cpu_ms": "CPU ms"},
+        _rebalances_promptly,
     ),
     Work(
         "One more joins 10,000",
         _memory_of_members,
         {"ms": "ms", "mb": "MB"},
-        lambda server: bool(server.command) and not server.is_kafka and server.name != "mock",
-        is_cold=True,
+        lambda server: (
+            bool(server.command) and not server.is_kafka and _rebalances_promptly(server)
+        ),
+        kafka_warm_ups=0,
     ),
     *(
         Work(
             f"{label} records, {partitions} partition{'s' * (partitions > 1)}",
             _load("records", record_size=size, partitions=partitions),
             BULK_FIGURES,
+            kafka_warm_ups=2,
         )
         for label, size in [("100 B", 100), ("1 KB", 1000), ("100 KB", 100000)]
         for partitions in [1, 100]
@@ -167,10 +175,10 @@ WORKS = [
         _start_with_offsets,
         {"ms": "ms"},
         lambda server: server.name == "muster",
-        is_cold=True,
+        kafka_warm_ups=0,
     ),
     *(
-        Work(f"Heartbeat during {name}", _probe(disturb), {"p99_ms": "p99 ms"}, _is_muster, True)
+        Work(f"Heartbeat during {name}", _probe(disturb), {"p99_ms": "p99 ms"}, _is_muster, 0)
         for name, disturb in [
             ("compaction", _compacting),
             ("bulk produce", _producing),

@@ -85,7 +85,7 @@ void crowd_settle(struct crowd *crowd)
     for (int i = crowd->count - 1; i >= 0; i--) {
         struct member *member = &crowd->members[i];
         member->full_generation = INT32_MIN;
-        if (member->link->api == &api_versions_api)
+        if (member->link->api == &api_versions_api || member->link->api == &join_group_api)
             send_join(member);
         else
             send_heartbeat(member);
@@ -142,8 +142,14 @@ struct crowd *crowd_form(struct load *load, int count, int group_size,
 
 void crowd_grow(struct crowd *crowd)
 {
+    struct member *member = &crowd->members[crowd->count];
+
     crowd->group_size++;
     add_member(crowd);
+    /* Its first join only fetches an id, and starts no rebalance for the others to hear of. */
+    send_join(member);
+    const struct join_group_response *refusal = link_await(member->link);
+    member->id = arena_copy(&crowd->load->lasting, refusal->member_id);
 }
 
 void crowd_leave(struct crowd *crowd)

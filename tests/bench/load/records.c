@@ -122,7 +122,9 @@ static void produce_bulk(struct load *load, struct bench_topic topic, int64_t vo
     }
     struct span span = span_begin(load);
     int64_t sent = 0;
-    for (; sent < volume; sent += (int64_t)batch.size * topic.partition_count) {
+    int64_t end_ns = span.wall_ns + argument(load, "ms", 2000) * 1000000;
+    for (; sent < volume && now_ns() < end_ns;
+         sent += (int64_t)batch.size * topic.partition_count) {
         FOR_EACH (frame, frames) {
             if (load->main->in_flight == REQUESTS_IN_FLIGHT)
                 expect_success(&produce_api, link_await(load->main));
