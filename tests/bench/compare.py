@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import resource
 import signal
 import statistics
 import subprocess
@@ -14,6 +13,7 @@ from contextlib import ExitStack, contextmanager
 
 from bench.servers import LOAD_CORE, PROGRAMS, Failed, Figures, Server, built_in_servers, parse_peer
 from bench.works import WORKS, Work
+from harness.crowd import allow_many_connections
 
 
 def _arguments() -> argparse.Namespace:
@@ -109,7 +109,7 @@ def main() -> None:
     ]
     servers[2:2] = arguments.peer
     os.sched_setaffinity(0, {LOAD_CORE})
-    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    allow_many_connections()
 
     with ExitStack() as running:
         for server in servers:

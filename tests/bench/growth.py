@@ -4,7 +4,6 @@ Figures are the broker's processor time in µs. The last column is how much of t
 middle size to the largest the job does not explain: near 1 is good, and 10 is a scan.
 """
 
-import resource
 import struct
 import sys
 from contextlib import ExitStack
@@ -17,6 +16,7 @@ from confluent_kafka.admin import AdminClient
 from bench.meter import REPEATS, Meter, Request
 from bench.servers import scratch_directory
 from harness import BrokerUnderTest
+from harness.crowd import allow_many_connections
 from harness.frames import FETCH, Wire, array, request, text
 from harness.ports import reserved_ports
 
@@ -336,7 +336,7 @@ def _measure(size: int) -> dict[tuple[str, bool], float]:
 
 
 def main() -> None:
-    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    allow_many_connections()
     sizes = [int(word) for word in sys.argv[1:]] or SIZES
     columns = [_measure(size) for size in sizes]
     print("| Work | Grows |", " | ".join(f"{size:,}" for size in sizes), "| Excess |")

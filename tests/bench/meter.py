@@ -1,12 +1,11 @@
 """Notes the processor time that a running muster spends on each thing it is asked."""
 
 import json
-import subprocess
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from bench.servers import PROGRAMS, Failed
+from bench.servers import Server, run_load
 from harness import BrokerUnderTest
 
 Request = dict[str, Any]
@@ -28,12 +27,10 @@ class Meter:
         return time.clock_gettime_ns(process_clock) / 1e3
 
     def load(self, work: str, text: str = "", **arguments: int) -> Any:
-        settings = (f"{k}={v:d}" for k, v in {"pid": self.broker.process.pid, **arguments}.items())
-        command = [str(PROGRAMS / "load"), work, f"127.0.0.1:{self.broker.port}", *settings]
-        done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            raise Failed(done.stderr)
-        return json.loads(done.stdout)
+        server = Server(
+            "muster", address=self.broker.bootstrap.split(",")[0], pid=self.broker.process.pid
+        )
+        return run_load(server.load_command(work, **arguments), text)
 
     def each(
         self, call: str, requests: Iterable[Request], grows: bool = False, **arguments: int

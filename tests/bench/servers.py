@@ -70,7 +70,7 @@ class Server:
             str(PROGRAMS / "load"),
             work,
             self.address,
-            *(f"{k}={v}" for k, v in settings.items()),
+            *(f"{k}={v:d}" for k, v in settings.items()),
         ]
 
     def measure(self, work: str, **arguments: int) -> Figures:
@@ -83,8 +83,8 @@ class Server:
             return run_load([*load, "--", *command])
 
 
-def run_load(command: list[str]) -> Figures:
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+def run_load(command: list[str], text: str = "") -> Figures:
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise Failed(done.stderr.strip().splitlines()[-1] if done.stderr else "the load crashed")
     figures: Figures = json.loads(done.stdout)
