@@ -8,13 +8,14 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 endif
 BUILD ?= build
 CFLAGS ?= -O2 -g
-HOST_CC ?= cc
+# Builds the code generator, so a cross build sets it.
+HOST_CC ?= $(CC)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
             -Wno-missing-field-initializers -Wno-unused-parameter -Wno-format-truncation \
             -Wno-unknown-warning-option
 GENERATED := $(BUILD)/generated
-LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -I$(GENERATED)
+LANGUAGE := -std=c23 -D_GNU_SOURCE -I. -I$(GENERATED)
 # A position-dependent program has no tables to relocate, so it starts sooner and stays smaller.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -fno-pie \
           -ffunction-sections -fdata-sections
@@ -43,7 +44,7 @@ GENERATE := $(BUILD)/generate
 LIBRARY := $(BUILD)/libmuster.a
 MUSTER := $(BUILD)/muster
 
-.PHONY: all run clean
+.PHONY: all run clean compiler
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -64,10 +65,14 @@ $(BUILD)/objects/%.o: %.c | $(GENERATED_HEADERS)
 
 $(BUILD)/objects/generated/%.o: $(GENERATED)/%.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
-	@$(COMPILE) -MMD -MP -c -o $@ $<
+	@$(COMPILE) --embed-dir=. -MMD -MP -c -o $@ $<
+
+compiler:
+	$(if $(shell echo '#embed "LICENSE"' | $(CC) -std=c23 -E - >/dev/null 2>&1 || echo old), \
+	    $(error muster needs a C23 compiler such as GCC 16 or clang 22, and $(CC) is not one: try make CC=clang-22))
 
 $(GENERATE): $(GENERATOR_SOURCES) protocol/generate/declaration.h protocol/support/arena.c \
-             protocol/support/memory.c
+             protocol/support/memory.c | compiler
 	@mkdir -p $(@D)
 	@$(HOST_CC) $(LANGUAGE) $(WARNINGS) -o $@ $(filter %.c,$^)
 
@@ -92,11 +97,11 @@ $(GENERATED)/catalog.c: $(API_DECLARATIONS) protocol/messages $(GENERATE)
 	@mkdir -p $(@D)
 	@$(GENERATE) catalog $(API_DECLARATIONS) >$@
 
-$(GENERATED)/built_in_scenarios.c: $(call find,protocol/scenarios,*) $(GENERATE)
+$(GENERATED)/built_in_scenarios.c: $(shell find protocol/scenarios -type d) $(GENERATE)
 	@mkdir -p $(@D)
 	@$(GENERATE) embed built_in_scenarios $(call find,protocol/scenarios,*.scenario) >$@
 
-$(GENERATED)/page_files.c: $(call find,broker/control/page,*) $(GENERATE)
+$(GENERATED)/page_files.c: broker/control/page $(GENERATE)
 	@mkdir -p $(@D)
 	@$(GENERATE) embed page_files $(wildcard broker/control/page/*) >$@
 

@@ -8,7 +8,7 @@ enum {
 };
 
 static const char *const names[] = {
-#define KAFKA_ERROR(name, code) [(code)-LOWEST_CODE] = #name,
+#define KAFKA_ERROR(name, code) [(code) - LOWEST_CODE] = #name,
 #include "protocol/errors.def"
 #undef KAFKA_ERROR
 };

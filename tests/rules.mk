@@ -24,10 +24,10 @@ lint:
 	@$(MAKE) --no-print-directory lint-format lint-warnings lint-tidy lint-shell $(LINTERS)
 
 format:
-	@clang-format -i $(C_FILES)
+	@clang-format-22 -i $(C_FILES)
 
 lint-format:
-	@clang-format --dry-run --Werror $(C_FILES)
+	@clang-format-22 --dry-run --Werror $(C_FILES)
 
 lint-warnings:
 	@$(MAKE) --no-print-directory BUILD=build/strict CFLAGS='-O2 -Werror' all
@@ -36,7 +36,7 @@ lint-tidy: $(patsubst %,tidy/%,$(filter %.c,$(C_FILES)))
 
 # `make tidy/FILE.c` checks one file.
 tidy/%: $(GENERATED_HEADERS)
-	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -Werror -fno-caret-diagnostics
+	@clang-tidy-22 --quiet $* -- $(LANGUAGE) $(WARNINGS) -Werror -fno-caret-diagnostics
 
 lint-shell:
 	@shellcheck $$(grep -rlE '^#!/(usr/)?bin/(env )?(ba)?sh' .ci conf tests)

@@ -367,7 +367,7 @@ bool dispatch_request(struct session *session, struct bytes frame)
 
     struct pending *pending = pending_new(session, served, &header);
     /* Apart from the pending's arena, so that a parked request holds only its response. */
-    _Alignas(8) char request_space[REQUEST_SPACE_SIZE];
+    alignas(8) char request_space[REQUEST_SPACE_SIZE];
     struct arena request_arena = arena_over(request_space, sizeof request_space);
     enum reply reply = REPLY_CLOSE;
     bool is_taken = true;

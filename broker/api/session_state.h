@@ -22,7 +22,7 @@ struct pending {
     bool loses_reply;     /* By a fault rule: the connection closes in its place. */
     struct output *reply; /* Encoded, while it must wait. */
     struct arena arena;
-    _Alignas(8) char arena_space[112];
+    alignas(8) char arena_space[112];
 };
 
 enum session_phase {

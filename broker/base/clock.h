@@ -1,7 +1,6 @@
 /* Time as the state machines see it, and timers. Whoever drives the broker hands the time in. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -42,17 +42,15 @@ enum {
     SETTING_EXACT_CASE = 1
 };
 
-#define SETTING_ROW(owner, field, row_name, row_type, row_usual, row_least, row_most, row_help)         \
-    {                                                                                                   \
-        .name = row_name,                                                                             \
+#define SETTING_ROW(owner, field, row_name, row_type, row_usual, row_least, row_most, row_help)    \
+    {.name = row_name,                                                                             \
      .type = SETTING_TYPE_##row_type,                                                              \
      .offset = offsetof(owner, field),                                                             \
      .usual = row_usual,                                                                           \
      .least = _Generic(row_least, char *: 0, default: row_least),                                  \
      .most = row_most,                                                                             \
      .words = _Generic(row_least, char *: row_least, default: NULL),                               \
-     .help = row_help \
-    }
+     .help = row_help}
 
 /* The help of a setting that is only checked, kept and described, for the tools that read it. */
 #define NO_EFFECT ""

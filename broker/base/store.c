@@ -30,7 +30,7 @@ struct store {
     struct buffer encoded;
     bool applying;
     struct arena arena;
-    _Alignas(8) char arena_space[4096];
+    alignas(8) char arena_space[4096];
 };
 
 static void reset_arena(struct store *store)

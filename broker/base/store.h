@@ -48,7 +48,7 @@ void store_stage(struct store *store, const struct record_type *type, const void
 struct arena *store_arena(struct store *store);
 /* Records all that is staged as one atomic change, then applies it in order. Returns false, with
  * nothing applied, if the disk has no room: answer with a retriable error, or try again later. */
-bool store_commit(struct store *store) __attribute__((warn_unused_result));
+[[nodiscard]] bool store_commit(struct store *store);
 
 /* Replies wait for the journal by themselves (see API_SKIPS_JOURNAL). What follows is for steps
  * that must come after a sync, such as markers after PrepareCommit. */

@@ -4,7 +4,7 @@
 #include "broker/base/env.h"
 
 /* A hundred years, far enough that no sum of times overflows. */
-#define MOST_SKIPPED_MS (INT64_C(100) * 365 * 24 * 3600 * 1000)
+constexpr int64_t MOST_SKIPPED_MS = INT64_C(100) * 365 * 24 * 3600 * 1000;
 
 struct time_skips *time_skips_new(const struct env *env);
 /* Sets the clock to what store_recover() found. Call it before any timer starts. */

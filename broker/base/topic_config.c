@@ -12,22 +12,10 @@ static const struct setting_row rows[] = {
 
 const struct setting_table topic_settings = {rows, COUNT_OF(rows)};
 
-#define NOTHING                                                                                    \
-    {                                                                                              \
-        0, 0                                                                                       \
-    }
-#define SAME(field)                                                                                \
-    {                                                                                              \
-        SETTING_ID_##field, 1                                                                      \
-    }
-#define MINUTES(field)                                                                             \
-    {                                                                                              \
-        SETTING_ID_##field, 60 * 1000                                                              \
-    }
-#define HOURS(field)                                                                               \
-    {                                                                                              \
-        SETTING_ID_##field, 60 * 60 * 1000                                                         \
-    }
+#define NOTHING {0, 0}
+#define SAME(field) {SETTING_ID_##field, 1}
+#define MINUTES(field) {SETTING_ID_##field, 60 * 1000}
+#define HOURS(field) {SETTING_ID_##field, 60 * 60 * 1000}
 
 static const struct synonym synonyms[][4] = {
 #define TOPIC_SETTING(field, name, type, usual, least, most, ...) {__VA_ARGS__},

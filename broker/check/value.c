@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "broker/check/shape.h"
@@ -122,7 +123,7 @@ static bool add_up(const char *word, const struct scope *scope, json_int_t *sum)
             next += has_sign;
             const json_t *value = take_variable(&next, scope);
             if (!json_is_integer(value) ||
-                __builtin_mul_overflow(json_integer_value(value), negative ? -1 : 1, &part))
+                ckd_mul(&part, json_integer_value(value), negative ? -1 : 1))
                 return false;
         } else {
             char *end;
@@ -132,7 +133,7 @@ static bool add_up(const char *word, const struct scope *scope, json_int_t *sum)
                 return false;
             next = end;
         }
-        if (__builtin_add_overflow(*sum, part, sum))
+        if (ckd_add(sum, *sum, part))
             return false;
     }
     return true;

@@ -1,5 +1,6 @@
 #include "broker/cluster/compaction.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "protocol/records/builder.h"
@@ -153,7 +154,7 @@ static bool stays_when_empty(struct compaction *pass, const struct batch_header 
 static int64_t add_saturating(int64_t a, int64_t b)
 {
     int64_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
+    return ckd_add(&sum, a, b) ? INT64_MAX : sum;
 }
 
 static void note_horizon(struct compaction *pass, int64_t wait_ms)

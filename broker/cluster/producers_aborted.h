@@ -1,7 +1,6 @@
 /* One partition's aborted transactions, by which read_committed consumers filter its records. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

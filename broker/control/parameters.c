@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <strings.h>
 
 #include "protocol/support/arena.h"
@@ -63,7 +64,7 @@ static bool parse_integer(const char *text, bool takes_unit, int64_t *number)
     int64_t digits = strtoll(text, &rest, 10);
     for (size_t i = 0; errno == 0 && rest != text && i < (takes_unit ? COUNT_OF(units) : 1); i++)
         if (strcmp(rest, units[i].suffix) == 0)
-            return !__builtin_mul_overflow(digits, units[i].ms, number);
+            return !ckd_mul(number, digits, units[i].ms);
     return false;
 }
 

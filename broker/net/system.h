@@ -1,7 +1,6 @@
 /* The one seam for socket and process calls that differ between Linux and other systems. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 #include <sys/uio.h>

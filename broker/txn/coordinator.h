@@ -9,7 +9,7 @@ struct producer_identity {
     int16_t epoch;
 };
 
-#define NO_PRODUCER_IDENTITY ((struct producer_identity){NO_PRODUCER_ID, NO_PRODUCER_EPOCH})
+constexpr struct producer_identity NO_PRODUCER_IDENTITY = {NO_PRODUCER_ID, NO_PRODUCER_EPOCH};
 
 /* Who a request says it is from, and the node that it reached. */
 struct txn_caller {

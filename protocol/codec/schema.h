@@ -138,7 +138,7 @@ static inline void *array_add(struct arena *arena, struct any_array *array, size
 
 /* `item` points at each element in turn. */
 #define FOR_EACH(item, array)                                                                      \
-    for (__typeof__(&*(array).items) item = (array).items;                                         \
+    for (typeof(&*(array).items) item = (array).items;                                             \
          (array).count > 0 && item < (array).items + (array).count; item++)
 
 #define DECLARE_VALUE_ARRAY(name, type)                                                            \

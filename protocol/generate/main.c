@@ -19,38 +19,16 @@ static void emit_catalog(char **paths, struct arena *arena)
     printf("\nconst struct api_spec *const api_catalog[] = {\n%s    NULL,\n};\n", rows.data);
 }
 
-static bool emit_file_contents(const char *path)
+static void emit_embedded(const char *name, char **paths)
 {
-    FILE *file = fopen(path, "rb");
-    long size = 0;
-
-    if (file == NULL) {
-        perror(path);
-        return false;
-    }
-    printf("    {\"%s\", {\"", path);
-    for (int byte; (byte = getc(file)) != EOF; size++) {
-        if (byte == '\n')
-            printf("\\n\"\n\"");
-        else
-            printf(byte < ' ' || byte > '~' || strchr("\"\\?", byte) != NULL ? "\\%03o" : "%c",
-                   byte);
-    }
-    printf("\", %ld}},\n", size);
-    fclose(file);
-    return true;
-}
-
-static bool emit_embedded(const char *name, char **paths)
-{
-    printf("/* Generated. */\n#include \"protocol/support/embedded.h\"\n\n"
-           "const struct embedded_file %s[] = {\n",
-           name);
-    for (; *paths != NULL; paths++)
-        if (!emit_file_contents(*paths))
-            return false;
-    puts("    {NULL, {NULL, 0}},\n};");
-    return true;
+    puts("/* Generated. */\n#include \"protocol/support/embedded.h\"\n");
+    for (int i = 0; paths[i] != NULL; i++)
+        printf("static const unsigned char file_%d[] = {\n#embed \"%s\" suffix(,)\n0};\n", i,
+               paths[i]);
+    printf("\nconst struct embedded_file %s[] = {\n", name);
+    for (int i = 0; paths[i] != NULL; i++)
+        printf("    {\"%s\", {(const char *)file_%d, sizeof file_%d - 1}},\n", paths[i], i, i);
+    puts("    {},\n};");
 }
 
 int main(int argc, char **argv)
@@ -66,7 +44,7 @@ int main(int argc, char **argv)
     } else if (strcmp(what, "catalog") == 0) {
         emit_catalog(argv + 2, &arena);
     } else if (strcmp(what, "embed") == 0) {
-        done = emit_embedded(argv[2], argv + 3);
+        emit_embedded(argv[2], argv + 3);
     } else {
         fputs("usage: generate header|tables FILE.msg | catalog FILE.msg... | embed NAME FILE...\n",
               stderr);

@@ -34,7 +34,7 @@ struct parser {
     int next_word;
 };
 
-static _Noreturn void refuse(const struct parser *parser, const char *cause, const char *word)
+[[noreturn]] static void refuse(const struct parser *parser, const char *cause, const char *word)
 {
     fprintf(stderr, "%s:%d: %s: %s\n", parser->path, parser->line, cause, word);
     exit(EXIT_FAILURE);

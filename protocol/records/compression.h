@@ -21,7 +21,7 @@ bool compression_parse(struct bytes name, enum compression *codec);
 void compression_pack(enum compression codec, struct bytes plain, struct buffer *out);
 
 /* No limit is higher than this. */
-#define COMPRESSION_MOST_BYTES ((size_t)1 << 30)
+constexpr size_t COMPRESSION_MOST_BYTES = 1 << 30;
 
 enum unpack_result {
     UNPACK_DONE,

@@ -1,10 +1,9 @@
 #include "protocol/records/crc32c.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 /* The sum is linear, so a byte's entry is the entries of its bits added together. */
-#define BIT(byte, bit, entry) (((byte) >> (bit)&1) * entry##U)
+#define BIT(byte, bit, entry) (((byte) >> (bit) & 1) * entry##U)
 #define ENTRY(n)                                                                                   \
     (BIT(n, 0, 0xf26b8303) ^ BIT(n, 1, 0xe13b70f7) ^ BIT(n, 2, 0xc79a971f) ^                       \
      BIT(n, 3, 0x8ad958cf) ^ BIT(n, 4, 0x105ec76f) ^ BIT(n, 5, 0x20bd8ede) ^                       \

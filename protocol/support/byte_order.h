@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "only little-endian hosts are supported");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "only little-endian hosts are supported");
 
 #define DEFINE_BIG_ENDIAN(bits)                                                                    \
     static inline int##bits##_t load_be##bits(const void *from)                                    \

@@ -1,7 +1,6 @@
 /* A run of bytes that someone else owns. Kafka's strings and byte fields both use it. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>

@@ -1,8 +1,6 @@
 /* Why something failed, in one line that names the cause and, where there is one, the remedy. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "protocol/support/memory.h"
 
 struct problem {

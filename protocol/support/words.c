@@ -1,6 +1,7 @@
 #include "protocol/support/words.h"
 
 #include <ctype.h>
+#include <stdckdint.h>
 
 struct bytes bytes_trim(struct bytes text)
 {
@@ -33,8 +34,8 @@ bool bytes_to_integer(struct bytes text, int64_t *number)
     int64_t value = 0;
     for (size_t i = first; i < text.size; i++) {
         int digit = text.data[i] - '0';
-        if (digit < 0 || digit > 9 || __builtin_mul_overflow(value, 10, &value) ||
-            __builtin_add_overflow(value, is_negative ? -digit : digit, &value))
+        if (digit < 0 || digit > 9 || ckd_mul(&value, value, 10) ||
+            ckd_add(&value, value, is_negative ? -digit : digit))
             return false;
     }
     *number = value;

@@ -13,7 +13,7 @@ struct latest {
         const char *entry;
         uint32_t size;
         uint32_t hash;
-    } * slots;
+    } *slots;
     size_t capacity; /* A power of two. */
     size_t count;
 };

@@ -20,4 +20,4 @@ uint64_t take_integer(struct bytes *input);
 const char *as_file(struct bytes contents);
 
 /* Ends the run as a find. */
-_Noreturn void found(const char *format, ...) PRINTF_LIKE(1, 2);
+[[noreturn]] void found(const char *format, ...) PRINTF_LIKE(1, 2);

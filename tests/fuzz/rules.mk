@@ -4,7 +4,7 @@ FUZZ_TARGETS := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c)
 FUZZ_SECONDS ?= 600
 FULL_TESTS += test-fuzz
 
-FUZZ_MAKE = $(MAKE) --no-print-directory BUILD=build/fuzz CC=clang \
+FUZZ_MAKE = $(MAKE) --no-print-directory BUILD=build/fuzz CC=clang-22 \
             CFLAGS='-O1 -gline-tables-only -fno-omit-frame-pointer -Wno-unknown-warning-option' \
             SANITIZERS='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 FUZZ_SUPPORT := $(filter-out %_fuzz.c,$(wildcard tests/fuzz/*.c)) \
@@ -14,11 +14,11 @@ FUZZ_SEEDS_scenario := protocol/scenarios
 .PHONY: fuzz test-fuzz
 
 fuzz:
-	@conf/install-packages clang libclang-rt-dev
+	@conf/install-packages clang-22 libclang-rt-22-dev
 	+@$(FUZZ_MAKE) $(FUZZ_TARGETS:%=run-fuzz/%)
 
 fuzz/%:
-	@conf/install-packages clang libclang-rt-dev
+	@conf/install-packages clang-22 libclang-rt-22-dev
 	+@$(FUZZ_MAKE) run-fuzz/$*
 
 # A moment of each, so that the targets keep working.

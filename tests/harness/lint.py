@@ -23,7 +23,7 @@ def biome(*arguments: object) -> None:
 
 def format_files(files: list[Path]) -> None:
     if sources := having(".java", files):
-        run(["clang-format", "-i", *sources])
+        run(["clang-format-22", "-i", *sources])
     if sources := having(".go", files):
         run(["gofmt", "-w", *sources])
     if sources := having(".js .css", files):
@@ -31,7 +31,7 @@ def format_files(files: list[Path]) -> None:
 
 
 def lint(files: list[Path]) -> None:
-    run(["clang-format", "--dry-run", "--Werror", *having(".java", files)])
+    run(["clang-format-22", "--dry-run", "--Werror", *having(".java", files)])
     java_classes(*having(".java", files))
     differences = run(["gofmt", "-d", *having(".go", files)]).stdout
     assert not differences, differences

@@ -5,8 +5,8 @@ ARM64_SYSROOT = $(MUSTER_TEST_CACHE)/arm64
 .PHONY: test-clang test-arm64
 
 test-clang:
-	@conf/install-packages build test clang
-	@$(MAKE) --no-print-directory BUILD=build/clang CC=clang CFLAGS='-O2 -Werror' all run-unit
+	@conf/install-packages build test clang-22
+	@$(MAKE) --no-print-directory BUILD=build/clang CC=clang-22 CFLAGS='-O2 -Werror' all run-unit
 
 # The emulator is slow, hence Check's longer timeouts.
 test-arm64:

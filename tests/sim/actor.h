@@ -53,7 +53,7 @@ int32_t actor_coordinator(struct actor *actor, enum coordinator_kind kind, struc
 
 /* Rests and returns true if clients would simply try again after this error. */
 bool actor_retries(struct actor *actor, int16_t error);
-_Noreturn void actor_fail(const struct actor *actor, int16_t error);
+[[noreturn]] void actor_fail(const struct actor *actor, int16_t error);
 
 void links_deliver_strays(struct sim *sim);
 void links_close_all(struct sim *sim);

@@ -72,11 +72,11 @@ struct sim {
     int actor_count;
     struct ledger ledger;
     struct arena arena; /* Lasts for one step. */
-    _Alignas(8) char arena_space[8192];
+    alignas(8) char arena_space[8192];
 };
 
 /* Ends the run. */
-_Noreturn void sim_fail(const struct sim *sim, const char *format, ...) PRINTF_LIKE(2, 3);
+[[noreturn]] void sim_fail(const struct sim *sim, const char *format, ...) PRINTF_LIKE(2, 3);
 void sim_trace(const struct sim *sim, const char *format, ...) PRINTF_LIKE(2, 3);
 
 void sim_trace_message(const struct sim *sim, const char *who, const char *what,

@@ -43,8 +43,8 @@ static void pass_signal(int number, siginfo_t *origin, void *context)
         kill(child_pid, number);
 }
 
-static _Noreturn void become_command(const struct launch *launch, const struct inheritance *before,
-                                     pid_t parent)
+[[noreturn]] static void become_command(const struct launch *launch,
+                                        const struct inheritance *before, pid_t parent)
 {
     system_die_with_parent();
     if (getppid() != parent)

@@ -14,7 +14,7 @@ enum {
     FIRST_GROUP_EPOCH = 1,
 };
 
-#define TOPICS_UNCHECKED UINT64_MAX
+constexpr uint64_t TOPICS_UNCHECKED = UINT64_MAX;
 
 /* These values are stored. */
 enum consumer_state {

@@ -181,7 +181,7 @@ static void receive(struct link *link)
 
 static void *take_reply(struct link *link)
 {
-    static _Alignas(8) char usual_space[4096];
+    static alignas(8) char usual_space[4096];
     struct load *load = link->load;
     size_t size = next_reply_size(link);
     struct decoder decoder = {

@@ -38,7 +38,7 @@ struct link {
 };
 
 /* link.c */
-_Noreturn void fail(const char *format, ...) PRINTF_LIKE(1, 2);
+[[noreturn]] void fail(const char *format, ...) PRINTF_LIKE(1, 2);
 int64_t argument(const struct load *load, const char *name, int64_t usual);
 void load_negotiate(struct load *load);
 /* NULL if nothing listens. */

@@ -14,7 +14,7 @@ enum {
     LONGEST_START_S = 120
 };
 
-static _Noreturn void become_server(const struct load *load, char **command, int output)
+[[noreturn]] static void become_server(const struct load *load, char **command, int output)
 {
     cpu_set_t cores;
 

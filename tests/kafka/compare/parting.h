@@ -3,7 +3,6 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 
 /* Which of several equally even assignments Kafka picks depends on the hashes of its ids. */
 bool parts_by_chance(json_t *ours, json_t *theirs);

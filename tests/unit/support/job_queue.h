@@ -1,8 +1,6 @@
 /* An executor with no threads: jobs move on only when a test says so. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "protocol/support/problem.h"
 #include "storage/executor.h"
 
