@@ -7,6 +7,7 @@ RUN make -C /source -j"$(nproc)" static && mkdir /data
 
 FROM scratch
 COPY --from=build /source/build/static/muster /muster
+COPY --from=build /source/LICENSE /source/build/THIRD-PARTY-NOTICES /
 COPY --from=build --chown=65534:65534 /data /data
 USER 65534:65534
 VOLUME /data

@@ -3,24 +3,26 @@ PREFIX ?= /usr/local
 VERSION = $(shell sed -n 's/.*define MUSTER_VERSION "\(.*\)"/\1/p' broker/version.h)
 MACHINE = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 STATIC := $(BUILD)/static/muster
+NOTICES := $(BUILD)/THIRD-PARTY-NOTICES
 DIST := $(BUILD)/dist
-DISTRIBUTED = $(wildcard .ci .clang-* .gitignore *.md LICENSE Makefile \
-                         pyproject.toml broker conf docs protocol storage tests)
+DISTRIBUTED = $(wildcard .ci .clang-* .github .gitignore *.md LICENSE Makefile \
+                         pyproject.toml broker conf docs packages protocol storage tests)
 
 .PHONY: install uninstall static dist
 
-install: $(MUSTER)
+install: $(MUSTER) $(NOTICES)
 	install -d '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/share/man/man1' \
 	    '$(DESTDIR)$(PREFIX)/share/doc/muster'
 	install -m 755 $(MUSTER) '$(DESTDIR)$(PREFIX)/bin/muster'
 	install -m 644 conf/muster.1 '$(DESTDIR)$(PREFIX)/share/man/man1'
-	install -m 644 LICENSE conf/muster.properties conf/alerts.yml docs/*.md '$(DESTDIR)$(PREFIX)/share/doc/muster'
+	install -m 644 LICENSE $(NOTICES) conf/muster.properties conf/alerts.yml docs/*.md \
+	    '$(DESTDIR)$(PREFIX)/share/doc/muster'
 
 uninstall:
 	rm -f '$(DESTDIR)$(PREFIX)/bin/muster' '$(DESTDIR)$(PREFIX)/share/man/man1/muster.1'
 	rm -rf '$(DESTDIR)$(PREFIX)/share/doc/muster'
 
-static: $(STATIC)
+static: $(STATIC) $(NOTICES)
 
 $(STATIC): LIBC_LINKAGE := -Bstatic
 $(STATIC): $(call objects,broker/main.c) $(LIBRARY)
@@ -28,11 +30,19 @@ $(STATIC): $(call objects,broker/main.c) $(LIBRARY)
 	@echo "LD $@"
 	@$(LINK) -static -s -o $@ $^ $(LIBRARIES)
 
-dist: $(STATIC)
-	@rm -rf $(DIST)
+# The linker says which files it read. uthash is only headers, so the compiler says where they are.
+$(NOTICES): $(call objects,broker/main.c) $(LIBRARY) conf/notices
+	@$(LINK) -Wl,-t -o $@.program $(filter-out conf/%,$^) $(LIBRARIES) >$@.inputs
+	@echo '#include <uthash.h>' | $(COMPILE) -M -xc - | grep -o '[^ ]*/uthash\.h' >>$@.inputs
+	@conf/notices $(abspath $(BUILD)) <$@.inputs >$@
+	@rm $@.program $@.inputs
+
+dist: $(STATIC) $(NOTICES)
 	@mkdir -p $(DIST)
+	@cp LICENSE $(NOTICES) $(DIST)
 	@cp $(STATIC) $(DIST)/muster-$(VERSION)-linux-$(MACHINE)
 	@tar --create --gzip --file $(DIST)/muster-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
-	    --exclude=__pycache__ --exclude=node_modules --transform 's,^,muster-$(VERSION)/,' \
+	    --exclude=__pycache__ --exclude=node_modules --exclude=target \
+	    --transform 's,^,muster-$(VERSION)/,' \
 	    $(DISTRIBUTED)
 	@ls $(DIST)/*
