@@ -11,6 +11,7 @@ enum option_kind {
     ADDS_USER,
     ADDS_FAULT,
     ADDS_MAX_VERSION,
+    EXITS_WITH_STDIN,
 };
 
 static const struct option_row {
@@ -21,6 +22,7 @@ static const struct option_row {
     const char *value;
     const char *help;
     bool only_to_run;
+    bool only_to_serve;
 } rows[] = {
     {"--port", "N", SETS_ONE, "port", .help = "first Kafka port; 0 picks free ports"},
     {"--host", "ADDRESS", SETS_ONE, "host", .help = "where to listen (both loopbacks)"},
@@ -38,6 +40,8 @@ static const struct option_row {
     {"--strict", NULL, SETS_ONE, "strict", "true", "fail if a client broke the protocol", true},
     {"--user", "NAME:PASSWORD", ADDS_USER, .help = "require SASL; repeatable"},
     {"--tls", NULL, SETS_ONE, "tls", "true", "serve TLS with a local certificate"},
+    {"--exit-with-stdin", NULL, EXITS_WITH_STDIN, .help = "stop when standard input ends",
+     .only_to_serve = true},
     {"--set", "KEY=VALUE", SETS_ANY, .help = "any setting, under Kafka's name if it has one"},
 };
 
@@ -81,6 +85,9 @@ static bool scan_option(struct loader *loader, int argc, char **argv, int *at)
     if (row->only_to_run && loader->use != OPTIONS_TO_RUN)
         return problem_set(loader->problem, "%s needs a command to judge: muster run %s -- COMMAND",
                            row->name, row->name);
+    if (row->only_to_serve && loader->use != OPTIONS_TO_SERVE)
+        return problem_set(loader->problem, "run takes no %s: its broker ends with the command",
+                           row->name);
     if (row->argument == NULL && !bytes_is_null(value))
         return problem_set(loader->problem, "%s takes no value", row->name);
     if (row->argument != NULL && bytes_is_null(value) && *at + 1 < argc &&
@@ -176,6 +183,9 @@ static bool apply_option(struct loader *loader, struct given_option given)
     case ADDS_MAX_VERSION:
         bytes_array_add(loader->arena, &options->max_versions, bytes_of(given.value));
         break;
+    case EXITS_WITH_STDIN:
+        options->exits_with_stdin = true;
+        break;
     }
     return true;
 }
@@ -264,7 +274,7 @@ void options_describe(enum options_use use, struct buffer *out)
         WIDTH = 32
     };
     for (const struct option_row *row = rows; row < rows + COUNT_OF(rows); row++) {
-        if (row->only_to_run && use != OPTIONS_TO_RUN)
+        if (use == OPTIONS_TO_RUN ? row->only_to_serve : row->only_to_run)
             continue;
         buffer_printf(out, "  %s %-*s%s", row->name, WIDTH - (int)strlen(row->name),
                       row->argument != NULL ? row->argument : "", row->help);

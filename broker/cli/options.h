@@ -15,6 +15,7 @@ struct options {
     struct bytes_array faults;       /* Each --fault, as given. */
     struct bytes_array max_versions; /* Each --max-version, as given. */
     char **command;                  /* For `run`: what follows "--", or NULL. */
+    bool exits_with_stdin;
 };
 
 enum options_use {

@@ -24,7 +24,8 @@ def test_each_help_starts_with_an_example_and_fits_a_screen():
 
 def test_the_man_page_has_every_command_and_option():
     page = (ROOT / "conf/muster.1").read_text().replace("\\-", "-")
-    options = re.findall(r"^ +(--[a-z-]+)", run_muster("run", "--help").stdout, re.MULTILINE)
+    helps = run_muster("--help").stdout + run_muster("run", "--help").stdout
+    options = re.findall(r"^ +(--[a-z-]+)", helps, re.MULTILINE)
     entries = re.findall(r'^\.TP\n\.B[IR]? "?([a-z-]+)', page, re.MULTILINE)
     assert set(commands() + options) - set(entries) == set()
 
