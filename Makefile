@@ -113,5 +113,5 @@ run:
 clean:
 	rm -rf build
 
-include tests/rules.mk $(wildcard conf/*.mk)
+include tests/rules.mk $(wildcard conf/*.mk) packages/rules.mk
 -include $(call find,$(BUILD)/objects,*.d)

@@ -2,7 +2,7 @@
 # requirements, so a change to them makes a new one.
 export MUSTER_TEST_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/muster-tests
 VENV := $(MUSTER_TEST_CACHE)/python-$(firstword $(shell cksum tests/harness/requirements.txt))
-PYTHON = MUSTER_BINARY=$(abspath $(MUSTER)) PYTHONPATH=$(CURDIR)/conf/python:$(CURDIR)/tests \
+PYTHON = MUSTER_BINARY=$(abspath $(MUSTER)) PYTHONPATH=$(CURDIR)/packages/python:$(CURDIR)/tests \
          PYTHONPYCACHEPREFIX=$(MUSTER_TEST_CACHE)/bytecode $(VENV)/bin/python
 PYTEST = $(PYTHON) -m pytest -q
 LINTERS += lint-python
