@@ -2,93 +2,108 @@
 
 #include "broker/control/http.h"
 
-enum {
-    PORT_DISTANCE = 100,
-    MOST_RUNNING_CALLS = 10000
-};
-
-static struct http_call *whole_call(struct control_call *call)
-{
-    return CONTAINER_OF(call, struct http_call, call);
-}
+constexpr int PORT_DISTANCE = 100;
 
 /* Replies */
 
-static void on_durable(struct store_waiter *waiter)
+struct control_reply control_reply(json_t *json)
 {
-    struct http_call *call = CONTAINER_OF(waiter, struct http_call, waiter);
-    struct control *control = call->call.control;
-
-    DL_DELETE(control->running, call);
-    control->running_count--;
-    http_answer(control->http, call);
+    return json != NULL
+               ? (struct control_reply){STATUS_OK, json}
+               : control_refuse(STATUS_FAILED, "the reply holds text that JSON cannot carry");
 }
 
-static void reply(struct http_call *call, int status)
+struct control_reply control_reply_written(struct reply_writer writer)
 {
-    struct store *store = call->call.broker->env.store;
-
-    call->status = status;
-    call->call.cancel = NULL;
-    call->waiter.wake = on_durable;
-    if (status == STATUS_OK && !store_is_durable(store, store_position(store)))
-        store_await(store, &call->waiter);
-    else
-        on_durable(&call->waiter);
+    return (struct control_reply){STATUS_OK, .writer = writer};
 }
 
-void control_reply_status(struct control_call *call, int status, json_t *body)
-{
-    whole_call(call)->json = body;
-    if (body == NULL)
-        control_refuse(call, STATUS_FAILED, "the reply holds text that JSON cannot carry");
-    else
-        reply(whole_call(call), status);
-}
-
-void control_reply(struct control_call *call, json_t *body)
-{
-    control_reply_status(call, STATUS_OK, body);
-}
-
-void control_reply_written(struct control_call *call, struct reply_writer writer)
-{
-    whole_call(call)->writer = writer;
-    reply(whole_call(call), STATUS_OK);
-}
-
-void control_refuse(struct control_call *call, int status, const char *format, ...)
+struct control_reply control_refuse(int status, const char *format, ...)
 {
     struct buffer reason = {0};
+    struct buffer printable = {0};
     va_list arguments;
 
     va_start(arguments, format);
     buffer_vprintf(&reason, format, arguments);
     va_end(arguments);
-    whole_call(call)->json = http_error_json(buffer_bytes(&reason));
+    buffer_append_printable(&printable, buffer_bytes(&reason));
+    json_t *json = json_pack("{ss%}", "error", buffer_bytes(&printable).data, printable.size);
     buffer_free(&reason);
-    reply(whole_call(call), status);
+    buffer_free(&printable);
+    return (struct control_reply){status, json};
+}
+
+struct control_reply control_bad_request(const struct problem *problem)
+{
+    return control_refuse(STATUS_BAD_REQUEST, "%s", problem->text);
+}
+
+struct control_reply control_later(struct control_reply (*resume)(struct control_call *call),
+                                   int64_t delay_ms)
+{
+    return (struct control_reply){.resume = resume, .delay_ms = delay_ms};
+}
+
+/* Calls */
+
+/* The one place where a call leaves the loop. The HTTP thread may free it at once. */
+static void hand_back(struct store_waiter *waiter)
+{
+    struct http_call *call = CONTAINER_OF(waiter, struct http_call, waiter);
+
+    DL_DELETE(call->call.control->held, call);
+    http_answer(call->call.control->http, call);
+}
+
+static void settle(struct http_call *call, struct control_reply reply)
+{
+    const struct env *env = &call->call.broker->env;
+
+    call->reply = reply;
+    if (reply.resume != NULL) {
+        timer_start(env->clock, &call->timer, REAL_TIME, reply.delay_ms);
+        return;
+    }
+    timer_stop(env->clock, &call->timer);
+    if (call->call.release != NULL)
+        call->call.release(&call->call);
+    call->call.release = NULL;
+    if (reply.status == STATUS_OK && !store_is_durable(env->store, store_position(env->store)))
+        store_await(env->store, &call->waiter);
+    else
+        hand_back(&call->waiter);
+}
+
+static void on_resume(struct timer *timer)
+{
+    struct http_call *call = CONTAINER_OF(timer, struct http_call, timer);
+
+    settle(call, call->reply.resume(&call->call));
+}
+
+void control_hasten(struct control_call *call, int64_t delay_ms)
+{
+    struct timer *timer = &CONTAINER_OF(call, struct http_call, call)->timer;
+    struct clock *clock = call->broker->env.clock;
+
+    if (timer->due_ms > clock->real_ms + delay_ms)
+        timer_start(clock, timer, REAL_TIME, delay_ms);
+}
+
+static void cancel_call(struct http_call *call, const char *reason)
+{
+    if (call->reply.resume == NULL)
+        store_cancel(call->call.broker->env.store, &call->waiter);
+    json_decref(call->reply.json);
+    settle(call, control_refuse(STATUS_UNAVAILABLE, "%s", reason));
 }
 
 void control_cancel_calls(struct control *control, const char *reason)
 {
-    struct http_call *call;
-    struct http_call *following;
-
-    DL_FOREACH_SAFE (control->running, call, following) {
-        if (call->call.cancel != NULL) {
-            call->call.cancel(&call->call);
-        } else if (call->waiter.wake != NULL) {
-            store_cancel(call->call.broker->env.store, &call->waiter);
-            json_decref(call->json);
-        } else {
-            continue; /* The call that is doing this. */
-        }
-        control_refuse(&call->call, STATUS_UNAVAILABLE, "%s", reason);
-    }
+    while (control->held != NULL)
+        cancel_call(control->held, reason);
 }
-
-/* Calls */
 
 static void hand_over(void *context, struct http_call *call)
 {
@@ -104,14 +119,13 @@ static void run_call(struct control *control, struct http_call *call)
 {
     call->call.broker = control->server->broker;
     call->call.control = control;
-    DL_APPEND(control->running, call);
-    if (++control->running_count > MOST_RUNNING_CALLS)
-        control_refuse(&call->call, STATUS_TOO_MANY, "%d calls are waiting already",
-                       MOST_RUNNING_CALLS);
-    else if (control->is_closing || !control->server->is_serving)
-        control_refuse(&call->call, STATUS_UNAVAILABLE, "muster is stopping");
-    else
-        call->route->handle(&call->call);
+    call->timer.fire = on_resume;
+    call->waiter.wake = hand_back;
+    struct control_reply reply = control->is_closing || !control->server->is_serving
+                                     ? control_refuse(STATUS_UNAVAILABLE, "muster is stopping")
+                                     : call->route->handle(&call->call);
+    DL_APPEND(control->held, call);
+    settle(call, reply);
 }
 
 static void on_wakeup(uv_async_t *wakeup)

@@ -13,8 +13,7 @@ struct control {
     bool started_empty;
 
     struct http *http; /* NULL until the first connection, so that it costs the start nothing. */
-    struct http_call *running;
-    size_t running_count;
+    struct http_call *held; /* Those that wait to resume, or for the journal. */
     uv_async_t wakeup;
     uv_mutex_t lock;
     struct http_call *arrived; /* Guarded by the lock. */

@@ -3,29 +3,6 @@
 #include "broker/group/history/present.h"
 #include "broker/group/lag.h"
 #include "protocol/codec/json.h"
-#include "protocol/support/nearest.h"
-
-enum {
-    CLOSE_ENOUGH_EDITS = 2
-};
-
-struct group *find_group_or_refuse(struct control_call *call)
-{
-    struct group *group = groups_find(call->broker->groups, call->parts[0]);
-    struct nearest nearest = {call->parts[0]};
-
-    if (group != NULL)
-        return group;
-    FOR_EACH_GROUP (each, call->broker->groups)
-        nearest_offer(&nearest, each->id.data);
-    if (nearest.name != NULL && nearest.distance <= CLOSE_ENOUGH_EDITS)
-        control_refuse(call, STATUS_NOT_FOUND, "there is no group \"%.*s\"; did you mean \"%s\"?",
-                       BYTES_ARGS(call->parts[0]), nearest.name);
-    else
-        control_refuse(call, STATUS_NOT_FOUND, "there is no group \"%.*s\"",
-                       BYTES_ARGS(call->parts[0]));
-    return NULL;
-}
 
 json_t *sentence_to_json(struct buffer *text)
 {

@@ -4,9 +4,6 @@
 #include "broker/control/route.h"
 #include "broker/group/history/rebalances.h"
 
-/* The group that the path names. Refuses the call and gives NULL if there is none. */
-struct group *find_group_or_refuse(struct control_call *call);
-
 json_t *group_to_summary_json(const struct group *group);
 json_t *group_to_json(const struct group *group);
 json_t *timeline_to_json(const struct group *group);

@@ -32,17 +32,6 @@ struct http {
     bool is_stopping;
 };
 
-json_t *http_error_json(struct bytes text)
-{
-    struct buffer printable = {0};
-
-    buffer_append_printable(&printable, text);
-    struct bytes reason = buffer_bytes(&printable);
-    json_t *json = json_pack("{ss%}", "error", reason.data, reason.size);
-    buffer_free(&printable);
-    return json;
-}
-
 static int append_json(const char *text, size_t size, void *body)
 {
     return evbuffer_add(body, text, size);
@@ -59,23 +48,25 @@ static void send_answer(struct http_call *call)
     struct evbuffer *body = evhttp_request_get_output_buffer(call->request);
 
     evhttp_add_header(headers, "Content-Type",
-                      call->json != NULL ? "application/json" : call->writer.content_type);
+                      call->reply.json != NULL ? "application/json"
+                                               : call->reply.writer.content_type);
     evhttp_add_header(headers, "Cache-Control", "no-store");
     evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
     evhttp_add_header(headers, "Content-Security-Policy",
                       "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
-    if (call->status == STATUS_UNAUTHORIZED)
+    if (call->reply.status == STATUS_UNAUTHORIZED)
         evhttp_add_header(headers, "WWW-Authenticate", "Bearer");
-    if (call->json != NULL) {
-        json_dump_callback(call->json, append_json, body, JSON_COMPACT | JSON_REAL_PRECISION(12));
+    if (call->reply.json != NULL) {
+        json_dump_callback(call->reply.json, append_json, body,
+                           JSON_COMPACT | JSON_REAL_PRECISION(12));
         evbuffer_add(body, "\n", 1);
     } else {
         struct buffer text = {0};
-        call->writer.write(&text, call->writer.subject);
+        call->reply.writer.write(&text, call->reply.writer.subject);
         evbuffer_add_reference(body, buffer_bytes(&text).data, text.size, free_sent, text.data);
     }
-    evhttp_send_reply(call->request, call->status, NULL, NULL);
-    json_decref(call->json);
+    evhttp_send_reply(call->request, call->reply.status, NULL, NULL);
+    json_decref(call->reply.json);
     json_decref(call->call.parameters);
     arena_free(&call->call.arena);
     free(call);
@@ -134,12 +125,12 @@ static void on_request(struct evhttp_request *request, void *context)
     struct problem problem;
 
     call->request = request;
-    call->status = read_call(http, call, &problem);
-    if (call->status == STATUS_OK) {
+    int status = read_call(http, call, &problem);
+    if (status == STATUS_OK) {
         http->options.hand_over(http->options.context, call);
         return;
     }
-    call->json = http_error_json(bytes_of(problem.text));
+    call->reply = control_refuse(status, "%s", problem.text);
     send_answer(call);
 }
 

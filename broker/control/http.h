@@ -9,12 +9,10 @@ struct http_call {
     struct control_call call;
     const struct route *route;
 
-    /* The answer: `json`, or else what `writer` writes. */
-    int status;
-    json_t *json;
-    struct reply_writer writer;
+    struct control_reply reply;
 
     /* For whoever holds the call. */
+    struct timer timer;
     struct store_waiter waiter;
     struct http_call *prev, *next;
 
@@ -38,6 +36,3 @@ void http_answer(struct http *http, struct http_call *call);
 void http_stop(struct http *http);
 /* Answer every call first. */
 void http_free(struct http *http);
-
-/* {"error": text}, whatever bytes the text holds. */
-json_t *http_error_json(struct bytes text);

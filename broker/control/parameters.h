@@ -6,7 +6,7 @@
 #include "broker/api/table.h"
 
 /* Each leaves *value alone if the parameter is absent or null, and returns false if it is wrong.
- * A handler then does control_refuse(call, STATUS_BAD_REQUEST, "%s", problem.text). */
+ * A handler then returns control_bad_request(&problem). */
 
 /* The text borrows from `parameters`. */
 bool parameter_text(const json_t *parameters, const char *name, struct bytes *value,

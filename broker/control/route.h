@@ -26,7 +26,27 @@ enum {
     MOST_PATH_PARTS = 2
 };
 
-/* It ends with its reply. */
+/* `write` runs on another thread, so `subject` must be constant, or in the call's arena. */
+struct reply_writer {
+    const char *content_type; /* A literal. */
+    void (*write)(struct buffer *body, const void *subject);
+    const void *subject;
+};
+
+struct control_call;
+
+/* What a handler returns. Nothing else can answer a call, so no handler outlives its own. The
+ * reply leaves when the journal is durable. */
+struct [[nodiscard]] control_reply {
+    int status;
+    json_t *json;               /* It is written out on another thread, so it must share nothing. */
+    struct reply_writer writer; /* Instead of `json`. */
+
+    /* Instead of all those: the handler to run after so much real time. */
+    struct control_reply (*resume)(struct control_call *call);
+    int64_t delay_ms;
+};
+
 struct control_call {
     struct broker *broker;
     struct control *control;
@@ -34,17 +54,16 @@ struct control_call {
     json_t *parameters;                  /* The body's members and the query's, in one object. */
     struct arena arena;
 
-    /* A handler that replies later sets these. cancel() is called before a reset or a stop, and
-     * must let go of the call without replying. */
-    void (*cancel)(struct control_call *call);
-    void *holder;
+    /* For a handler that resumes. release() is called once, however the call ends. */
+    void *state;
+    void (*release)(struct control_call *call);
 };
 
 struct route {
     const char *method;
     const char *path;       /* Such as "/v1/groups/{}/wait". */
     const char *parameters; /* The names it takes, with spaces between. Any other gets a 400. */
-    void (*handle)(struct control_call *call);
+    struct control_reply (*handle)(struct control_call *call);
     bool is_public; /* It needs no token. */
 };
 
@@ -53,18 +72,14 @@ struct route {
 #include "broker/control/routes.list"
 #undef LISTED
 
-/* Reply exactly once, with one of these. The reply leaves when the journal is durable. */
+/* Takes `json` over. */
+struct control_reply control_reply(json_t *json);
+struct control_reply control_reply_written(struct reply_writer writer);
+/* {"error": reason}. The reason may quote clients' text. */
+struct control_reply control_refuse(int status, const char *format, ...) PRINTF_LIKE(2, 3);
+struct control_reply control_bad_request(const struct problem *problem);
+struct control_reply control_later(struct control_reply (*resume)(struct control_call *call),
+                                   int64_t delay_ms);
 
-/* Takes `body` over, and writes it out on another thread, so it must share nothing. */
-void control_reply(struct control_call *call, json_t *body);
-void control_reply_status(struct control_call *call, int status, json_t *body);
-/* `write` runs on another thread, so `subject` must be constant, or in the call's arena. */
-struct reply_writer {
-    const char *content_type; /* A literal. */
-    void (*write)(struct buffer *body, const void *subject);
-    const void *subject;
-};
-void control_reply_written(struct control_call *call, struct reply_writer writer);
-/* Replies {"error": reason}. The reason may quote clients' text. */
-void control_refuse(struct control_call *call, int status, const char *format, ...)
-    PRINTF_LIKE(3, 4);
+/* Resumes a waiting call within `delay_ms`, if it was due later than that. */
+void control_hasten(struct control_call *call, int64_t delay_ms);

@@ -1,6 +1,7 @@
 """Who may use the control port, and what a bad call gets."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 
@@ -71,3 +72,21 @@ def test_the_option_comes_before_the_variable(start_broker, free_ports):
     unanswered = run_muster("clock", env=nobody)
     assert unanswered.returncode == 1
     assert f"nothing answers at {nobody['MUSTER_CONTROL']}" in unanswered.stderr
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/v1/nodes/4/stop",
+        "/v1/nodes/4/lag",
+        "/v1/topics/none/partitions/0/move",
+        "/v1/groups/none/rebalance",
+        "/v1/groups/none/members/none/expire",
+        "/v1/transactions/none/expire",
+    ],
+)
+def test_a_route_is_done_with_a_call_that_it_refuses(path, start_broker):
+    """The HTTP thread frees a refused call at once, and `make test-threads` sees any later use."""
+    broker = start_broker("--nodes", 3)
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: ask(broker, "POST", path)[0], range(100))) == {404}

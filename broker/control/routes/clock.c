@@ -10,9 +10,9 @@ static json_t *clock_to_json(const struct clock *clock)
                      (json_int_t)clock->retention_skipped_ms);
 }
 
-static void get_clock(struct control_call *call)
+static struct control_reply get_clock(struct control_call *call)
 {
-    control_reply(call, clock_to_json(call->broker->env.clock));
+    return control_reply(clock_to_json(call->broker->env.clock));
 }
 
 static json_t *fired_to_json(const struct skip_report *report)
@@ -27,7 +27,7 @@ static json_t *fired_to_json(const struct skip_report *report)
     return fired;
 }
 
-static void advance(struct control_call *call)
+static struct control_reply advance(struct control_call *call)
 {
     const struct clock *clock = call->broker->env.clock;
     struct problem problem = {"say how far with \"ms\", as in {\"ms\": 45000}"};
@@ -36,19 +36,15 @@ static void advance(struct control_call *call)
 
     if (!parameter_integer(call->parameters, "ms", 0, MOST_SKIPPED_MS - clock->skipped_ms, &ms,
                            &problem) ||
-        !parameter_flag(call->parameters, "retention", &ages_records, &problem) || ms < 0) {
-        control_refuse(call, STATUS_BAD_REQUEST, "%s", problem.text);
-        return;
-    }
+        !parameter_flag(call->parameters, "retention", &ages_records, &problem) || ms < 0)
+        return control_bad_request(&problem);
     struct skip_report report;
-    if (!broker_skip(call->broker, ms, ages_records, &report)) {
-        control_refuse(call, STATUS_DISK_FULL, "the disk is full, so the skip cannot be recorded");
-        return;
-    }
+    if (!broker_skip(call->broker, ms, ages_records, &report))
+        return control_refuse(STATUS_DISK_FULL, "the disk is full, so the skip cannot be recorded");
     json_t *reply = clock_to_json(clock);
     json_object_set_new(reply, "fired", fired_to_json(&report));
     arena_free(&report.arena);
-    control_reply(call, reply);
+    return control_reply(reply);
 }
 
 const struct route clock_routes[] = {

@@ -13,62 +13,55 @@ static json_t *list_rules(const struct faults *faults)
     return list;
 }
 
-static void get_faults(struct control_call *call)
+static struct control_reply get_faults(struct control_call *call)
 {
-    control_reply(call, list_rules(call->broker->faults));
+    return control_reply(list_rules(call->broker->faults));
 }
 
-static void add_fault(struct control_call *call)
+static struct control_reply add_fault(struct control_call *call)
 {
     struct problem problem;
     const struct fault_rule *rule = add_fault_from_json(call->broker, call->parameters, &problem);
 
     if (rule != NULL)
-        control_reply(call, fault_to_json(rule));
-    else
-        control_refuse(call, STATUS_BAD_REQUEST, "%s", problem.text);
+        return control_reply(fault_to_json(rule));
+    return control_bad_request(&problem);
 }
 
-static void delete_faults(struct control_call *call)
+static struct control_reply delete_faults(struct control_call *call)
 {
     json_t *deleted = list_rules(call->broker->faults);
 
     faults_clear(call->broker->faults);
     sessions_review_silence(call->broker->sessions);
-    control_reply(call, deleted);
+    return control_reply(deleted);
 }
 
-/* Refuses the call if there is no such rule. */
-static struct fault_rule *find_rule(struct control_call *call)
+static struct control_reply show_rule(struct control_call *call, bool deletes)
 {
     char *rest;
     int64_t id = strtoll(call->parts[0].data, &rest, 10);
     struct fault_rule *rule = *rest == '\0' ? faults_find(call->broker->faults, id) : NULL;
 
     if (rule == NULL)
-        control_refuse(call, STATUS_NOT_FOUND, "there is no fault rule with id \"%s\"",
-                       call->parts[0].data);
-    return rule;
+        return control_refuse(STATUS_NOT_FOUND, "there is no fault rule with id \"%s\"",
+                              call->parts[0].data);
+    json_t *json = fault_to_json(rule);
+    if (deletes) {
+        faults_remove(call->broker->faults, rule);
+        sessions_review_silence(call->broker->sessions);
+    }
+    return control_reply(json);
 }
 
-static void get_fault(struct control_call *call)
+static struct control_reply get_fault(struct control_call *call)
 {
-    const struct fault_rule *rule = find_rule(call);
-
-    if (rule != NULL)
-        control_reply(call, fault_to_json(rule));
+    return show_rule(call, false);
 }
 
-static void delete_fault(struct control_call *call)
+static struct control_reply delete_fault(struct control_call *call)
 {
-    struct fault_rule *rule = find_rule(call);
-
-    if (rule == NULL)
-        return;
-    json_t *deleted = fault_to_json(rule);
-    faults_remove(call->broker->faults, rule);
-    sessions_review_silence(call->broker->sessions);
-    control_reply(call, deleted);
+    return show_rule(call, true);
 }
 
 const struct route faults_routes[] = {

@@ -1,99 +1,115 @@
 #include "broker/control/group_json.h"
+#include "protocol/support/nearest.h"
 
-static void get_groups(struct control_call *call)
+constexpr size_t CLOSE_ENOUGH_EDITS = 2;
+
+static struct control_reply no_such_group(const struct control_call *call)
+{
+    struct nearest nearest = {call->parts[0]};
+
+    FOR_EACH_GROUP (each, call->broker->groups)
+        nearest_offer(&nearest, each->id.data);
+    if (nearest.name != NULL && nearest.distance <= CLOSE_ENOUGH_EDITS)
+        return control_refuse(STATUS_NOT_FOUND, "there is no group \"%.*s\"; did you mean \"%s\"?",
+                              BYTES_ARGS(call->parts[0]), nearest.name);
+    return control_refuse(STATUS_NOT_FOUND, "there is no group \"%.*s\"",
+                          BYTES_ARGS(call->parts[0]));
+}
+
+static struct control_reply get_groups(struct control_call *call)
 {
     json_t *list = json_array();
 
     FOR_EACH_GROUP (group, call->broker->groups)
         json_array_append_new(list, group_to_summary_json(group));
-    control_reply(call, list);
+    return control_reply(list);
 }
 
-static void show(struct control_call *call, json_t *(*to_json)(const struct group *group))
+static struct control_reply show(struct control_call *call,
+                                 json_t *(*to_json)(const struct group *group))
 {
-    const struct group *group = find_group_or_refuse(call);
+    const struct group *group = groups_find(call->broker->groups, call->parts[0]);
 
-    if (group != NULL)
-        control_reply(call, to_json(group));
+    return group != NULL ? control_reply(to_json(group)) : no_such_group(call);
 }
 
-static void get_group(struct control_call *call)
+static struct control_reply get_group(struct control_call *call)
 {
-    show(call, group_to_json);
+    return show(call, group_to_json);
 }
 
-static void get_rebalances(struct control_call *call)
+static struct control_reply get_rebalances(struct control_call *call)
 {
-    show(call, rebalances_to_json);
+    return show(call, rebalances_to_json);
 }
 
-static void get_timeline(struct control_call *call)
+static struct control_reply get_timeline(struct control_call *call)
 {
-    show(call, timeline_to_json);
+    return show(call, timeline_to_json);
 }
 
-static void get_explanation(struct control_call *call)
+static struct control_reply get_explanation(struct control_call *call)
 {
-    show(call, explanation_to_json);
+    return show(call, explanation_to_json);
 }
 
-static void reply_after_change(struct control_call *call, const struct group *group, bool is_done)
+static struct control_reply reply_after_change(const struct group *group, bool is_done)
 {
     if (is_done)
-        control_reply(call, group_to_json(group));
-    else
-        control_refuse(call, STATUS_DISK_FULL,
-                       "the disk is full, so the change cannot be recorded");
+        return control_reply(group_to_json(group));
+    return control_refuse(STATUS_DISK_FULL, "the disk is full, so the change cannot be recorded");
 }
 
-static void force_rebalance(struct control_call *call)
+static struct control_reply force_rebalance(struct control_call *call)
 {
-    struct group *group = find_group_or_refuse(call);
+    struct group *group = groups_find(call->broker->groups, call->parts[0]);
 
     if (group == NULL)
-        return;
+        return no_such_group(call);
     if (group_summarize(group).is_empty)
-        control_refuse(call, STATUS_CONFLICT, "group \"%.*s\" has no members to rebalance",
-                       BYTES_ARGS(group->id));
-    else
-        reply_after_change(call, group, group->ops->force_rebalance(group));
+        return control_refuse(STATUS_CONFLICT, "group \"%.*s\" has no members to rebalance",
+                              BYTES_ARGS(group->id));
+    return reply_after_change(group, group->ops->force_rebalance(group));
 }
 
 /* A test seldom knows a member id, so an instance id or a client id will do. */
-static struct member *find_member_or_refuse(struct control_call *call, const struct group *group)
+static int find_members(const struct group *group, struct bytes name, struct member **found)
 {
-    struct bytes name = call->parts[1];
-    struct member *found = group_find_member(group, name);
     int count = 0;
 
-    if (found == NULL)
-        found = group_find_static_member(group, name);
-    if (found != NULL)
-        return found;
+    *found = group_find_member(group, name);
+    if (*found == NULL)
+        *found = group_find_static_member(group, name);
+    if (*found != NULL)
+        return 1;
     FOR_EACH_MEMBER (member, group) {
         if (bytes_equal(member->identity.client_id, name)) {
-            found = member;
+            *found = member;
             count++;
         }
     }
-    if (count == 0)
-        control_refuse(call, STATUS_NOT_FOUND,
-                       "no member of group \"%.*s\" has the member, instance or client id \"%.*s\"",
-                       BYTES_ARGS(group->id), BYTES_ARGS(name));
-    if (count > 1)
-        control_refuse(call, STATUS_CONFLICT,
-                       "%d members have the client id \"%.*s\"; name one by its member id", count,
-                       BYTES_ARGS(name));
-    return count == 1 ? found : NULL;
+    return count;
 }
 
-static void expire_member(struct control_call *call)
+static struct control_reply expire_member(struct control_call *call)
 {
-    struct group *group = find_group_or_refuse(call);
-    struct member *member = group != NULL ? find_member_or_refuse(call, group) : NULL;
+    struct group *group = groups_find(call->broker->groups, call->parts[0]);
+    struct bytes name = call->parts[1];
+    struct member *member;
 
-    if (member != NULL)
-        reply_after_change(call, group, group->ops->expire_member(member, CAUSE_FORCED));
+    if (group == NULL)
+        return no_such_group(call);
+    int count = find_members(group, name, &member);
+    if (count == 0)
+        return control_refuse(
+            STATUS_NOT_FOUND,
+            "no member of group \"%.*s\" has the member, instance or client id \"%.*s\"",
+            BYTES_ARGS(group->id), BYTES_ARGS(name));
+    if (count > 1)
+        return control_refuse(STATUS_CONFLICT,
+                              "%d members have the client id \"%.*s\"; name one by its member id",
+                              count, BYTES_ARGS(name));
+    return reply_after_change(group, group->ops->expire_member(member, CAUSE_FORCED));
 }
 
 const struct route groups_routes[] = {

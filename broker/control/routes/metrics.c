@@ -10,8 +10,6 @@ enum {
 
 /* It lives in its call's arena, and holds names because anything may be deleted meanwhile. */
 struct scrape {
-    struct control_call *call;
-    struct timer timer;
     struct bytes_array groups;
     struct bytes_array topics;
     int32_t measured_count; /* Of the groups and then the topics. */
@@ -19,9 +17,8 @@ struct scrape {
     struct samples samples;
 };
 
-static void measure_next(struct scrape *scrape)
+static void measure_next(struct scrape *scrape, const struct broker *broker)
 {
-    const struct broker *broker = scrape->call->broker;
     int32_t at = scrape->measured_count++;
 
     if (at < scrape->groups.count) {
@@ -41,42 +38,33 @@ static void write_samples(struct buffer *body, const void *samples)
     samples_write(body, samples);
 }
 
-static void take_slice(struct timer *timer)
+static struct control_reply take_slice(struct control_call *call)
 {
-    struct scrape *scrape = CONTAINER_OF(timer, struct scrape, timer);
-    struct control_call *call = scrape->call;
+    struct scrape *scrape = call->state;
     size_t slice_end = scrape->samples.count + SLICE_SAMPLES;
 
     while (scrape->measured_count < scrape->groups.count + scrape->topics.count) {
-        if (scrape->samples.count >= slice_end) {
-            timer_start(call->broker->env.clock, timer, REAL_TIME, PAUSE_MS);
-            return;
-        }
-        measure_next(scrape);
+        if (scrape->samples.count >= slice_end)
+            return control_later(take_slice, PAUSE_MS);
+        measure_next(scrape, call->broker);
     }
     measure_server(&scrape->samples, call->control->server, scrape->health);
-    control_reply_written(call, (struct reply_writer){"text/plain; version=0.0.4; charset=utf-8",
-                                                      write_samples, &scrape->samples});
+    return control_reply_written((struct reply_writer){"text/plain; version=0.0.4; charset=utf-8",
+                                                       write_samples, &scrape->samples});
 }
 
-static void cancel_scrape(struct control_call *call)
-{
-    timer_stop(call->broker->env.clock, &((struct scrape *)call->holder)->timer);
-}
-
-static void start_scrape(struct control_call *call)
+static struct control_reply start_scrape(struct control_call *call)
 {
     struct arena *arena = &call->arena;
     struct scrape *scrape = arena_alloc(arena, sizeof *scrape);
 
-    *scrape = (struct scrape){.call = call, .timer.fire = take_slice, .samples.arena = arena};
+    *scrape = (struct scrape){.samples.arena = arena};
     FOR_EACH_GROUP (group, call->broker->groups)
         bytes_array_add(arena, &scrape->groups, arena_copy(arena, group->id));
     FOR_EACH_TOPIC (topic, call->broker->cluster)
         bytes_array_add(arena, &scrape->topics, arena_copy(arena, topic->name));
-    call->holder = scrape;
-    call->cancel = cancel_scrape;
-    take_slice(&scrape->timer);
+    call->state = scrape;
+    return take_slice(call);
 }
 
 const struct route metrics_routes[] = {

@@ -21,26 +21,24 @@ static void write_file(struct buffer *body, const void *subject)
     buffer_append(body, file->contents.data, file->contents.size);
 }
 
-static void serve(struct control_call *call, struct bytes name)
+static struct control_reply serve(struct control_call *call, struct bytes name)
 {
     for (const struct embedded_file *file = page_files; file->path != NULL; file++) {
-        if (bytes_equal(name, bytes_of(strrchr(file->path, '/') + 1))) {
-            control_reply_written(
-                call, (struct reply_writer){content_type_of(file->path), write_file, file});
-            return;
-        }
+        if (bytes_equal(name, bytes_of(strrchr(file->path, '/') + 1)))
+            return control_reply_written(
+                (struct reply_writer){content_type_of(file->path), write_file, file});
     }
-    control_refuse(call, STATUS_NOT_FOUND, "the page has no file \"%.*s\"", BYTES_ARGS(name));
+    return control_refuse(STATUS_NOT_FOUND, "the page has no file \"%.*s\"", BYTES_ARGS(name));
 }
 
-static void get_index(struct control_call *call)
+static struct control_reply get_index(struct control_call *call)
 {
-    serve(call, BYTES("index.html"));
+    return serve(call, BYTES("index.html"));
 }
 
-static void get_file(struct control_call *call)
+static struct control_reply get_file(struct control_call *call)
 {
-    serve(call, call->parts[0]);
+    return serve(call, call->parts[0]);
 }
 
 const struct route page_routes[] = {

@@ -15,27 +15,25 @@ static bool read_filter(struct control_call *call, struct request_filter *filter
            parameter_text(call->parameters, "group", &filter->group, problem);
 }
 
-static void start_recording(struct control_call *call)
+static struct control_reply start_recording(struct control_call *call)
 {
     struct request_filter filter = {0};
     struct problem problem;
 
-    if (!read_filter(call, &filter, &problem)) {
-        control_refuse(call, STATUS_BAD_REQUEST, "%s", problem.text);
-        return;
-    }
+    if (!read_filter(call, &filter, &problem))
+        return control_bad_request(&problem);
     request_log_start(call->broker->request_log, &filter);
-    control_reply(call, json_pack("{sb}", "recording", true));
+    return control_reply(json_pack("{sb}", "recording", true));
 }
 
-static void stop_recording(struct control_call *call)
+static struct control_reply stop_recording(struct control_call *call)
 {
     request_log_stop(call->broker->request_log);
-    control_reply(call, json_pack("{sb}", "recording", false));
+    return control_reply(json_pack("{sb}", "recording", false));
 }
 
 /* Asking for the log turns it on. */
-static void get_requests(struct control_call *call)
+static struct control_reply get_requests(struct control_call *call)
 {
     struct request_log *log = call->broker->request_log;
     struct request_filter filter = {0};
@@ -43,13 +41,11 @@ static void get_requests(struct control_call *call)
     struct problem problem;
 
     if (!read_filter(call, &filter, &problem) ||
-        !parameter_integer(call->parameters, "limit", 0, INT32_MAX, &limit, &problem)) {
-        control_refuse(call, STATUS_BAD_REQUEST, "%s", problem.text);
-        return;
-    }
+        !parameter_integer(call->parameters, "limit", 0, INT32_MAX, &limit, &problem))
+        return control_bad_request(&problem);
     if (!log->is_on)
         request_log_start(log, &(struct request_filter){0});
-    control_reply(call, request_log_list(log, &filter, (size_t)limit));
+    return control_reply(request_log_list(log, &filter, (size_t)limit));
 }
 
 const struct route requests_routes[] = {

@@ -1,7 +1,8 @@
-/* Routes about the process as a whole: health, reset and the advertised address. */
+/* Routes about the process as a whole: health, reset, findings and the advertised address. */
 #include <strings.h>
 
 #include "broker/control/control.h"
+#include "broker/control/finding_json.h"
 #include "broker/control/parameters.h"
 #include "broker/control/route.h"
 #include "broker/version.h"
@@ -11,39 +12,33 @@ enum {
     LONGEST_HOST = 255
 };
 
-static void get_health(struct control_call *call)
+static struct control_reply get_health(struct control_call *call)
 {
-    control_reply(call, json_pack("{ss ss}", "status", "ok", "version", MUSTER_VERSION));
+    return control_reply(json_pack("{ss ss}", "status", "ok", "version", MUSTER_VERSION));
 }
 
-static void reset(struct control_call *call)
+static struct control_reply reset(struct control_call *call)
 {
     struct control *control = call->control;
     struct problem problem;
     bool may_erase = control->started_empty;
 
-    if (!may_erase && !parameter_flag(call->parameters, "erase", &may_erase, &problem)) {
-        control_refuse(call, STATUS_BAD_REQUEST, "%s", problem.text);
-        return;
-    }
-    if (!may_erase) {
-        control_refuse(call, STATUS_CONFLICT,
-                       "%s held data before this start, which a reset would delete too; "
-                       "allow that with \"erase\": true, or --erase",
-                       call->broker->env.settings->data_dir);
-        return;
-    }
+    if (!may_erase && !parameter_flag(call->parameters, "erase", &may_erase, &problem))
+        return control_bad_request(&problem);
+    if (!may_erase)
+        return control_refuse(STATUS_CONFLICT,
+                              "%s held data before this start, which a reset would delete too; "
+                              "allow that with \"erase\": true, or --erase",
+                              call->broker->env.settings->data_dir);
     control_cancel_calls(control, "muster was reset");
     control->started_empty = true;
-    if (server_reset(control->server, &problem) && control->furnish(control, &problem)) {
-        control_reply(call, json_pack("{sb}", "reset", true));
-        return;
-    }
+    if (server_reset(control->server, &problem) && control->furnish(control, &problem))
+        return control_reply(json_pack("{sb}", "reset", true));
     log_error(call->broker->env.logger, "the reset failed: %s", problem.text);
-    control_refuse(call, STATUS_FAILED, "the reset failed: %s", problem.text);
+    return control_refuse(STATUS_FAILED, "the reset failed: %s", problem.text);
 }
 
-static void get_advertised(struct control_call *call)
+static struct control_reply get_advertised(struct control_call *call)
 {
     const struct kafka_ports *ports = &call->control->server->ports;
     json_t *list = json_array();
@@ -56,7 +51,7 @@ static void get_advertised(struct control_call *call)
                             "node", port->node_id, "bound_port", port->port.number, "host",
                             bytes_to_json(host), "port", port->advertised_port));
     }
-    control_reply(call, list);
+    return control_reply(list);
 }
 
 static bool read_listener(struct control_call *call, int32_t *index, struct problem *problem)
@@ -92,7 +87,7 @@ static bool read_host(struct control_call *call, struct bytes *host, struct prob
 }
 
 /* Without a node, the port is node 1's and the others follow it. */
-static void set_advertised(struct control_call *call)
+static struct control_reply set_advertised(struct control_call *call)
 {
     const struct kafka_ports *ports = &call->control->server->ports;
     struct bytes host = NULL_BYTES;
@@ -105,10 +100,8 @@ static void set_advertised(struct control_call *call)
         !parameter_integer(call->parameters, "node", 1, ports->node_count, &node_id, &problem) ||
         !parameter_integer(call->parameters, "port", 1,
                            UINT16_MAX - (node_id == 0 ? ports->node_count - 1 : 0), &number,
-                           &problem)) {
-        control_refuse(call, STATUS_BAD_REQUEST, "%s", problem.text);
-        return;
-    }
+                           &problem))
+        return control_bad_request(&problem);
     FOR_EACH (port, *ports) {
         if (port->listener != listener || (node_id != 0 && port->node_id != node_id))
             continue;
@@ -117,7 +110,12 @@ static void set_advertised(struct control_call *call)
         if (number != 0)
             port->advertised_port = (int32_t)number++;
     }
-    get_advertised(call);
+    return get_advertised(call);
+}
+
+static struct control_reply get_findings(struct control_call *call)
+{
+    return control_reply(findings_to_json(call->broker->env.findings));
 }
 
 const struct route server_routes[] = {
@@ -125,5 +123,6 @@ const struct route server_routes[] = {
     {"POST", "/v1/reset", "erase", reset},
     {"GET", "/v1/advertised", "", get_advertised},
     {"POST", "/v1/advertised", "host port node listener", set_advertised},
+    {"GET", "/v1/findings", "", get_findings},
     {0},
 };

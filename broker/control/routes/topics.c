@@ -9,28 +9,23 @@ enum {
     MOST_RECORDS = 100
 };
 
-static void get_topics(struct control_call *call)
+static struct control_reply get_topics(struct control_call *call)
 {
     json_t *topics = json_array();
     FOR_EACH_TOPIC (topic, call->broker->cluster)
         json_array_append_new(topics, topic_to_json(topic));
-    control_reply(call, topics);
+    return control_reply(topics);
 }
 
-/* Refuses the call if there is no such topic. */
-static const struct topic *find_topic(struct control_call *call)
+static struct control_reply no_such_topic(const struct control_call *call)
+{
+    return control_refuse(STATUS_NOT_FOUND, "there is no topic \"%s\"", call->parts[0].data);
+}
+
+static struct control_reply get_topic(struct control_call *call)
 {
     const struct topic *topic = cluster_find_topic(call->broker->cluster, call->parts[0]);
-    if (topic == NULL)
-        control_refuse(call, STATUS_NOT_FOUND, "there is no topic \"%s\"", call->parts[0].data);
-    return topic;
-}
-
-static void get_topic(struct control_call *call)
-{
-    const struct topic *topic = find_topic(call);
-    if (topic != NULL)
-        control_reply(call, topic_to_json(topic));
+    return topic != NULL ? control_reply(topic_to_json(topic)) : no_such_topic(call);
 }
 
 static json_t *glimpses_to_json(struct glimpse_array glimpses)
@@ -45,23 +40,20 @@ static json_t *glimpses_to_json(struct glimpse_array glimpses)
     return list;
 }
 
-static void get_records(struct control_call *call)
+static struct control_reply get_records(struct control_call *call)
 {
-    const struct topic *topic = find_topic(call);
+    const struct topic *topic = cluster_find_topic(call->broker->cluster, call->parts[0]);
     struct problem problem;
     int64_t limit = USUAL_RECORDS;
     if (topic == NULL)
-        return;
-    if (!parameter_integer(call->parameters, "limit", 1, MOST_RECORDS, &limit, &problem)) {
-        control_refuse(call, STATUS_BAD_REQUEST, "%s", problem.text);
-        return;
-    }
+        return no_such_topic(call);
+    if (!parameter_integer(call->parameters, "limit", 1, MOST_RECORDS, &limit, &problem))
+        return control_bad_request(&problem);
     struct glimpse_array glimpses = {0};
     int error = topic_latest_records(topic, (int32_t)limit, &call->arena, &glimpses);
     if (error == 0)
-        control_reply(call, glimpses_to_json(glimpses));
-    else
-        control_refuse(call, STATUS_FAILED, "cannot read the records: %s", strerror(-error));
+        return control_reply(glimpses_to_json(glimpses));
+    return control_refuse(STATUS_FAILED, "cannot read the records: %s", strerror(-error));
 }
 
 const struct route topics_routes[] = {

@@ -20,31 +20,30 @@ static json_t *txn_to_json(const struct txn *txn)
                      "partitions", partitions);
 }
 
-static void list(struct control_call *call)
+static struct control_reply list(struct control_call *call)
 {
     json_t *txns = json_array();
     FOR_EACH_TXN (txn, call->broker->txns)
         json_array_append_new(txns, txn_to_json(txn));
-    control_reply(call, txns);
+    return control_reply(txns);
 }
 
-static void expire(struct control_call *call)
+static struct control_reply expire(struct control_call *call)
 {
     struct bytes id = call->parts[0];
     struct txn *txn = txns_find(call->broker->txns, id);
-    if (txn == NULL) {
-        control_refuse(call, STATUS_NOT_FOUND, "there is no transactional id \"%.*s\"",
-                       BYTES_ARGS(id));
-    } else if (txn->record.state != TXN_ONGOING) {
-        control_refuse(call, STATUS_CONFLICT, "\"%.*s\" has no open transaction; its state is %s",
-                       BYTES_ARGS(id), txn_state_name(txn));
-    } else if (txn_time_out(txn) != KAFKA_NONE) {
-        control_refuse(call, STATUS_UNAVAILABLE,
-                       "the abort cannot be recorded: the disk is full, or a node that it needs is "
-                       "down");
-    } else {
-        control_reply(call, txn_to_json(txn));
-    }
+    if (txn == NULL)
+        return control_refuse(STATUS_NOT_FOUND, "there is no transactional id \"%.*s\"",
+                              BYTES_ARGS(id));
+    if (txn->record.state != TXN_ONGOING)
+        return control_refuse(STATUS_CONFLICT, "\"%.*s\" has no open transaction; its state is %s",
+                              BYTES_ARGS(id), txn_state_name(txn));
+    if (txn_time_out(txn) != KAFKA_NONE)
+        return control_refuse(
+            STATUS_UNAVAILABLE,
+            "the abort cannot be recorded: the disk is full, or a node that it needs is "
+            "down");
+    return control_reply(txn_to_json(txn));
 }
 
 const struct route transactions_routes[] = {

@@ -21,7 +21,6 @@ enum {
 struct wait {
     struct control_call *call;
     struct group_watcher watcher;
-    struct timer timer;
     const char *state; /* Or NULL. */
     int64_t members;
     int64_t lag;
@@ -109,7 +108,7 @@ static void describe_lag(struct buffer *text, const struct group *group, struct 
         buffer_printf(text, "no member holds.");
 }
 
-static void reply_timed_out(const struct wait *wait, const struct group *group)
+static struct control_reply timed_out(const struct wait *wait, const struct group *group)
 {
     struct buffer text = {0};
 
@@ -124,71 +123,60 @@ static void reply_timed_out(const struct wait *wait, const struct group *group)
         buffer_printf(&text, "There is no group %.*s.", BYTES_ARGS(wait->watcher.group_id));
     if (group != NULL && wait->lag != ANY)
         describe_lag(&text, group, &wait->call->arena);
-    control_reply_status(wait->call, STATUS_TIMED_OUT,
-                         json_pack("{so}", "error", sentence_to_json(&text)));
+    return (struct control_reply){STATUS_TIMED_OUT,
+                                  json_pack("{so}", "error", sentence_to_json(&text))};
 }
 
 static void stop_waiting(struct control_call *call)
 {
-    struct wait *wait = call->holder;
+    struct wait *wait = call->state;
 
-    timer_stop(call->broker->env.clock, &wait->timer);
     DL_DELETE(call->broker->groups->watchers, &wait->watcher);
 }
 
-static void look(struct timer *timer)
+static struct control_reply look(struct control_call *call)
 {
-    struct wait *wait = CONTAINER_OF(timer, struct wait, timer);
-    struct control_call *call = wait->call;
-    struct clock *clock = call->broker->env.clock;
+    const struct wait *wait = call->state;
     const struct group *group = groups_find(call->broker->groups, wait->watcher.group_id);
+    int64_t left_ms = wait->deadline_ms - call->broker->env.clock->real_ms;
 
-    if (is_met(wait, group)) {
-        stop_waiting(call);
-        control_reply(call, group != NULL
-                                ? group_to_json(group)
-                                : json_pack("{so ss}", "group", bytes_to_json(call->parts[0]),
-                                            "state", "Dead"));
-    } else if (clock->real_ms >= wait->deadline_ms) {
-        stop_waiting(call);
-        reply_timed_out(wait, group);
-    } else {
-        timer_start(clock, timer, REAL_TIME, MIN(wait->deadline_ms - clock->real_ms, RECHECK_MS));
-    }
+    if (!is_met(wait, group))
+        return left_ms > 0 ? control_later(look, MIN(left_ms, RECHECK_MS)) : timed_out(wait, group);
+    return control_reply(group != NULL ? group_to_json(group)
+                                       : json_pack("{so ss}", "group",
+                                                   bytes_to_json(call->parts[0]), "state", "Dead"));
 }
 
 static void on_change(struct group_watcher *watcher)
 {
     struct wait *wait = CONTAINER_OF(watcher, struct wait, watcher);
-    struct clock *clock = wait->call->broker->env.clock;
-    int64_t delay_ms = wait->lag != ANY ? LAG_DELAY_MS : 0;
 
-    if (wait->timer.due_ms > clock->real_ms + delay_ms)
-        timer_start(clock, &wait->timer, REAL_TIME, delay_ms);
+    control_hasten(wait->call, wait->lag != ANY ? LAG_DELAY_MS : 0);
 }
 
-static void begin_wait(struct control_call *call)
+static struct control_reply begin_wait(struct control_call *call)
 {
     struct wait *wait = arena_alloc(&call->arena, sizeof *wait);
     struct problem problem;
 
-    *wait = (struct wait){call,       {call->parts[0], on_change},   {look}, .members = ANY,
-                          .lag = ANY, .timeout_ms = USUAL_TIMEOUT_MS};
+    *wait = (struct wait){call,
+                          {call->parts[0], on_change},
+                          .members = ANY,
+                          .lag = ANY,
+                          .timeout_ms = USUAL_TIMEOUT_MS};
     if (!read_state(call->parameters, &wait->state, &problem) ||
         !parameter_integer(call->parameters, "members", 0, INT32_MAX, &wait->members, &problem) ||
         !parameter_integer(call->parameters, "lag", 0, INT64_MAX, &wait->lag, &problem) ||
         !parameter_integer(call->parameters, "timeout_ms", 0, LONGEST_TIMEOUT_MS, &wait->timeout_ms,
-                           &problem)) {
-        control_refuse(call, STATUS_BAD_REQUEST, "%s", problem.text);
-        return;
-    }
+                           &problem))
+        return control_bad_request(&problem);
     if (wait->state == NULL && wait->members == ANY && wait->lag == ANY)
         wait->state = "Settled";
     wait->deadline_ms = call->broker->env.clock->real_ms + wait->timeout_ms;
-    call->holder = wait;
-    call->cancel = stop_waiting;
+    call->state = wait;
+    call->release = stop_waiting;
     DL_APPEND(call->broker->groups->watchers, &wait->watcher);
-    look(&wait->timer);
+    return look(call);
 }
 
 const struct route waits_routes[] = {
