@@ -6,7 +6,6 @@
 #include "broker/api/sessions.h"
 #include "broker/base/configs.h"
 #include "broker/base/findings.h"
-#include "broker/base/time_skips.h"
 #include "broker/cluster/cluster.h"
 #include "broker/cluster/upkeep.h"
 #include "broker/group/groups.h"
@@ -116,16 +115,14 @@ void broker_end_turn(struct broker *broker)
 
 bool broker_skip(struct broker *broker, int64_t ms, bool ages_records, struct skip_report *report)
 {
-    *report = (struct skip_report){broker->env.clock, broker->env.clock->now_ms, ms};
+    *report = (struct skip_report){broker->env.clock->now_ms};
     if (!time_skips_record(broker->time_skips, ms, ages_records))
         return false;
-    groups_begin_skip(broker->groups, report);
-    txns_begin_skip(broker->txns, report);
-    cluster_begin_skip(broker->cluster, report);
+    broker->env.skip_report = report;
+    groups_begin_skip(broker->groups, ms);
     time_skips_catch_up(broker->time_skips);
     cluster_end_skip(broker->cluster, ages_records);
-    txns_end_skip(broker->txns);
-    groups_end_skip(broker->groups);
+    broker->env.skip_report = NULL;
     return true;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "broker/base/env.h"
-#include "broker/base/skip_report.h"
+#include "broker/base/time_skips.h"
 #include "storage/executor.h"
 
 /* What the driver hands in. It owns all of it, and keeps it alive until broker_close(). */

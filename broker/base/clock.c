@@ -4,13 +4,6 @@
 
 #include "protocol/support/memory.h"
 
-/* A timer that was pushed later keeps its old place until that time comes. Slot 0 is unused. */
-struct timer_slot {
-    int64_t key_ms;
-    uint64_t order; /* Timers that are due together fire in the order they were placed. */
-    struct timer *timer;
-};
-
 static bool comes_before(const struct timer_slot *a, const struct timer_slot *b)
 {
     return a->key_ms != b->key_ms ? a->key_ms < b->key_ms : a->order < b->order;
@@ -133,13 +126,14 @@ void clock_advance(struct clock *clock, int64_t ms)
 
 void clock_skip(struct clock *clock, int64_t ms)
 {
+    clock->skip_left_ms = ms;
     do {
-        int64_t step_ms = MIN(delay_on(clock, STATE_TIME), ms);
+        int64_t step_ms = MIN(delay_on(clock, STATE_TIME), clock->skip_left_ms);
         clock->skipped_ms += step_ms;
         clock->now_ms += step_ms;
+        clock->skip_left_ms -= step_ms;
         fire_due_on(clock, STATE_TIME);
-        ms -= step_ms;
-    } while (ms > 0);
+    } while (clock->skip_left_ms > 0);
 }
 
 void clock_free(struct clock *clock)

@@ -18,6 +18,14 @@ struct timer {
     int64_t due_ms; /* On its timeline. Read only. */
     uint32_t slot;  /* 0 when stopped. */
     uint8_t timeline;
+    bool is_deadline; /* It is the timer of a struct deadline. */
+};
+
+/* A timer that was pushed later keeps its old place until that time comes. Slot 0 is unused. */
+struct timer_slot {
+    int64_t key_ms;
+    uint64_t order; /* Timers that are due together fire in the order they were placed. */
+    struct timer *timer;
 };
 
 struct timer_heap {
@@ -35,6 +43,9 @@ struct clock {
     int64_t wall_ms; /* The machine's date: stamps and validates records. */
     int64_t skipped_ms;
     int64_t retention_skipped_ms; /* How much older than wall_ms says records count as. */
+    int64_t skip_left_ms;         /* Of the skip in progress; 0 outside one. */
+    /* The last stretch of real time in which the process did not run, if the driver noticed one. */
+    int64_t paused_from_ms, paused_until_ms;
     uint64_t timers_started;
     struct timer_heap heaps[TIMELINE_COUNT];
 };

@@ -15,4 +15,5 @@ struct env {
     struct store *store;
     struct configs *configs;
     struct findings *findings;
+    struct skip_report *skip_report; /* NULL unless time is being skipped. */
 };

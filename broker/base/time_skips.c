@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "broker/base/deadline.h"
 #include "broker/base/records.msg.h"
 
 struct time_skips {
@@ -65,5 +66,17 @@ void time_skips_catch_up(struct time_skips *skips)
     struct clock *clock = skips->env->clock;
 
     clock->retention_skipped_ms = skips->recorded.retention_skipped_ms;
-    clock_skip(clock, skips->recorded.skipped_ms - clock->skipped_ms);
+    deadlines_skip(clock, skips->recorded.skipped_ms - clock->skipped_ms);
+}
+
+void skip_report_add(const struct env *env, const char *kind, struct bytes group,
+                     struct bytes subject)
+{
+    struct skip_report *report = env->skip_report;
+
+    if (report != NULL)
+        fired_array_add(&report->arena, &report->fired,
+                        (struct fired){env->clock->now_ms - report->from_ms, kind,
+                                       arena_copy(&report->arena, group),
+                                       arena_copy(&report->arena, subject)});
 }

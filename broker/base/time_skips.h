@@ -3,6 +3,27 @@
 
 #include "broker/base/env.h"
 
+/* A deadline that fired during a skip. */
+struct fired {
+    int64_t after_ms;     /* How far into the skip. */
+    const char *kind;     /* Such as "session_expiry". */
+    struct bytes group;   /* Or null. */
+    struct bytes subject; /* A member id, a topic, a partition or a transactional id; or null. */
+};
+
+DECLARE_VALUE_ARRAY(fired_array, struct fired)
+
+/* End it with arena_free(). */
+struct skip_report {
+    int64_t from_ms;          /* State time. */
+    struct fired_array fired; /* In order. */
+    struct arena arena;
+};
+
+/* Copies the texts. Does nothing unless time is being skipped. */
+void skip_report_add(const struct env *env, const char *kind, struct bytes group,
+                     struct bytes subject);
+
 /* A hundred years, far enough that no sum of times overflows. */
 constexpr int64_t MOST_SKIPPED_MS = INT64_C(100) * 365 * 24 * 3600 * 1000;
 

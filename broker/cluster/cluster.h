@@ -3,7 +3,7 @@
 #pragma once
 
 #include "broker/base/env.h"
-#include "broker/base/skip_report.h"
+#include "broker/base/time_skips.h"
 #include "broker/cluster/producers.h"
 #include "broker/cluster/topics.h"
 #include "storage/executor.h"
@@ -71,7 +71,6 @@ struct cluster {
     struct producer_quota producer_quota;
     struct timer retention_timer;
     struct timer cleaner_timer;
-    struct skip_report *skip; /* NULL unless time is being skipped. */
 
     struct partition *stirred; /* Those whose waiters and watchers the next flush looks at. */
     struct write_waiter *failed_writes;

@@ -82,7 +82,7 @@ static void fall_out_of_sync(struct timer *timer)
              "node %d left the in-sync sets, after lagging for replica.lag.time.max.ms", node->id);
     char id[16];
     snprintf(id, sizeof id, "%d", node->id);
-    skip_report_add(node->cluster->skip, "replica_lag", NULL_BYTES, bytes_of(id));
+    skip_report_add(node->cluster->env, "replica_lag", NULL_BYTES, bytes_of(id));
 }
 
 void node_lag(struct node *node)

@@ -44,7 +44,7 @@ static void apply_retention(struct contents *contents)
     char *name = xasprintf("%s-%d", partition->topic->name.data, partition->index);
     log_info(env->logger, "retention deleted offsets %" PRId64 " to %" PRId64 " of %s", first,
              start - 1, name);
-    skip_report_add(partition->topic->cluster->skip, "retention", NULL_BYTES, bytes_of(name));
+    skip_report_add(env, "retention", NULL_BYTES, bytes_of(name));
     free(name);
 }
 
@@ -70,11 +70,6 @@ static void check_compaction(struct timer *timer)
                     MAX(cluster->env->settings->log_cleaner_backoff_ms, LEAST_CLEANER_BACKOFF_MS));
 }
 
-void cluster_begin_skip(struct cluster *cluster, struct skip_report *report)
-{
-    cluster->skip = report;
-}
-
 void cluster_end_skip(struct cluster *cluster, bool aged_records)
 {
     /* Opening a partition is what makes it forget idle producers. */
@@ -85,7 +80,6 @@ void cluster_end_skip(struct cluster *cluster, bool aged_records)
         check_retention(&cluster->retention_timer);
         check_compaction(&cluster->cleaner_timer);
     }
-    cluster->skip = NULL;
 }
 
 void upkeep_start(struct cluster *cluster)

@@ -3,9 +3,7 @@
 
 #include "broker/cluster/cluster.h"
 
-/* Call these around clock_skip(). If it aged the records, retention has run by the end, and
- * compaction has started. */
-void cluster_begin_skip(struct cluster *cluster, struct skip_report *report);
+/* After a skip of time. If that aged the records, retention runs, and compaction starts. */
 void cluster_end_skip(struct cluster *cluster, bool aged_records);
 
 /* The rest is for this folder. */

@@ -132,29 +132,17 @@ bool groups_admit_metadata(struct groups *groups, int64_t extra_bytes)
                                             "max.group.metadata.bytes");
 }
 
-void groups_begin_skip(struct groups *groups, struct skip_report *report)
+void groups_begin_skip(struct groups *groups, int64_t ms)
 {
-    groups->skip = report;
     FOR_EACH_GROUP (group, groups) {
         FOR_EACH_MEMBER (member, group) {
-            member_spare(member, &member->session, report->ms);
+            member_spare(member, &member->session, ms);
             if (peer_is_present(member->peer))
-                member->heard_ms += report->ms;
+                member->heard_ms += ms;
         }
         if (group->ops->spare != NULL)
-            group->ops->spare(group, report->ms);
+            group->ops->spare(group, ms);
     }
-}
-
-void groups_end_skip(struct groups *groups)
-{
-    groups->skip = NULL;
-}
-
-int64_t groups_skip_left_ms(const struct groups *groups)
-{
-    const struct skip_report *skip = groups->skip;
-    return skip == NULL ? 0 : skip->from_ms + skip->ms - skip->clock->now_ms;
 }
 
 static void move_coordinator(struct group *group)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "broker/base/exchange.h"
-#include "broker/base/skip_report.h"
+#include "broker/base/time_skips.h"
 #include "broker/cluster/cluster.h"
 #include "broker/group/causes.h"
 #include "protocol/messages/heartbeat.msg.h"
@@ -25,7 +25,6 @@ struct groups {
     int64_t metadata_bytes;
     int64_t next_limit_warning_ms;
 
-    struct skip_report *skip; /* NULL unless time is being skipped. */
     struct group_watcher *watchers;
     struct handover *handovers;
     struct timer handover_timer;
@@ -162,10 +161,7 @@ static inline struct group_summary group_summarize(const struct group *group)
 
 /* Call these around clock_skip(). Members whose clients are present keep the time they have left,
  * and each deadline that fires is added to the report. */
-void groups_begin_skip(struct groups *groups, struct skip_report *report);
-void groups_end_skip(struct groups *groups);
-/* How much of the skip in progress is still to come; 0 outside one. */
-int64_t groups_skip_left_ms(const struct groups *groups);
+void groups_begin_skip(struct groups *groups, int64_t ms);
 
 /* Embed it, and keep it in the list groups->watchers. */
 struct group_watcher {

@@ -210,15 +210,15 @@ void member_start_timer(const struct member *member, struct timer *timer, int64_
 {
     const struct groups *groups = member->group->groups;
 
-    if (groups->skip != NULL && peer_is_present(member->peer))
-        delay_ms += groups_skip_left_ms(groups);
+    if (peer_is_present(member->peer))
+        delay_ms += groups->env->clock->skip_left_ms;
     timer_start(groups->env->clock, timer, STATE_TIME, delay_ms);
 }
 
 void member_retry_later(const struct member *member, struct timer *timer)
 {
     timer_start(clock_of(member), timer, STATE_TIME,
-                EXPIRY_RETRY_MS + groups_skip_left_ms(member->group->groups));
+                EXPIRY_RETRY_MS + member->group->groups->env->clock->skip_left_ms);
 }
 
 void member_spare(const struct member *member, struct timer *timer, int64_t skip_ms)

@@ -23,7 +23,7 @@ static void on_turn_end(uv_prepare_t *turn_end)
     wall_clock_update(&server->wall);
     broker_end_turn(server->broker);
 
-    int64_t delay_ms = clock_next_delay_ms(&server->wall.clock);
+    int64_t delay_ms = wall_clock_next_delay_ms(&server->wall);
     if (delay_ms >= 0 && delay_ms < server->alarm_due_ms - server->wall.clock.real_ms) {
         server->alarm_due_ms = server->wall.clock.real_ms + delay_ms;
         uv_timer_start(&server->alarm, on_alarm, (uint64_t)delay_ms, 0);

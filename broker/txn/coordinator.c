@@ -128,7 +128,7 @@ enum kafka_error txn_time_out(struct txn *txn)
         env->findings, FINDING_ABANDONED_TRANSACTION, txn->id, txn->client_id,
         "A transaction on %u partition%s was still open after %lld ms, and was aborted.",
         partition_count, partition_count == 1 ? "" : "s", open_ms);
-    skip_report_add(txns->skip, "transaction_timeout", NULL_BYTES, txn->id);
+    skip_report_add(txns->env, "transaction_timeout", NULL_BYTES, txn->id);
     return KAFKA_NONE;
 }
 

@@ -196,7 +196,7 @@ static bool expire_id(struct txn *txn)
     store_stage(txns->env->store, &txn_type, &(struct txn_key){id}, NULL);
     bool has_expired = txns_commit(txns) == KAFKA_NONE;
     if (has_expired)
-        skip_report_add(txns->skip, "transactional_id_expiry", NULL_BYTES, id);
+        skip_report_add(txns->env, "transactional_id_expiry", NULL_BYTES, id);
     bytes_free(id);
     return has_expired;
 }
@@ -208,16 +208,6 @@ static void reach_deadline(struct timer *timer)
         txn->record.state == TXN_ONGOING ? txn_time_out(txn) == KAFKA_NONE : expire_id(txn);
     if (!is_done)
         timer_start(txn->txns->env->clock, timer, REAL_TIME, RETRY_MS);
-}
-
-void txns_begin_skip(struct txns *txns, struct skip_report *report)
-{
-    txns->skip = report;
-}
-
-void txns_end_skip(struct txns *txns)
-{
-    txns->skip = NULL;
 }
 
 struct txns *txns_new(const struct env *env, struct cluster *cluster, struct groups *groups)

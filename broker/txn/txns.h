@@ -1,7 +1,7 @@
 /* The transaction coordinator: its registry of transactional ids, and their records. */
 #pragma once
 
-#include "broker/base/skip_report.h"
+#include "broker/base/time_skips.h"
 #include "broker/cluster/cluster.h"
 #include "broker/txn/records.msg.h"
 #include "protocol/records/batch.h"
@@ -60,7 +60,6 @@ struct txns {
     struct ending *finished_endings; /* Their records go with the next commit. */
     int64_t next_ending_serial;
 
-    struct skip_report *skip; /* NULL unless time is being skipped. */
     int64_t next_limit_warning_ms;
 };
 
@@ -85,10 +84,6 @@ struct txn *txns_find(const struct txns *txns, struct bytes id);
 /* As Kafka spells it. */
 const char *txn_state_name(const struct txn *txn);
 bool txn_includes(const struct txn *txn, const struct partition *partition);
-
-/* Call these around clock_skip(). Each deadline that fires is added to the report. */
-void txns_begin_skip(struct txns *txns, struct skip_report *report);
-void txns_end_skip(struct txns *txns);
 
 /* Whether a transactional batch may go into the partition, which from version 12 of Produce joins
  * the transaction here, so the reply must wait for the journal. May set a constant *message. */

@@ -31,7 +31,7 @@ static void on_due(struct timer *timer)
     struct pending_id *pending = CONTAINER_OF(timer, struct pending_id, timer);
     struct classic_group *classic = pending->classic;
 
-    skip_report_add(classic->group->groups->skip, "pending_id_expiry", classic->group->id,
+    skip_report_add(classic->group->groups->env, "pending_id_expiry", classic->group->id,
                     pending->id);
     free_pending_id(classic, pending);
     classic_advance_now(classic);

@@ -25,7 +25,7 @@ static void start_phase(struct classic_group *classic, void (*fire)(struct timer
                         int64_t delay_ms)
 {
     classic->phase_timer.fire = fire;
-    classic->spared_ms = groups_skip_left_ms(classic->group->groups);
+    classic->spared_ms = classic->group->groups->env->clock->skip_left_ms;
     timer_start(classic->env->clock, &classic->phase_timer, STATE_TIME, delay_ms);
 }
 

@@ -229,7 +229,7 @@ void history_member_left(struct member *member, enum rebalance_cause cause)
                                       : is_late   ? MAX(member->rebalance_timeout_ms, 0)
                                                   : 0;
     if (has_expired || is_late)
-        skip_report_add(member->group->groups->skip, rebalance_cause_name(cause), member->group->id,
+        skip_report_add(member->group->groups->env, rebalance_cause_name(cause), member->group->id,
                         member->identity.id);
     report_departure(member, cause);
     if (cause == CAUSE_LEAVE &&

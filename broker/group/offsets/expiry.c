@@ -35,7 +35,7 @@ static void expire_topic(struct topic_offsets *topic, int64_t age_from_ms)
         log_info(env->logger, "group %.*s: offsets expired for %d %s of %.*s",
                  BYTES_ARGS(group->id), count, count == 1 ? "partition" : "partitions",
                  BYTES_ARGS(name));
-        skip_report_add(group->groups->skip, "offset_expiry", group->id, name);
+        skip_report_add(group->groups->env, "offset_expiry", group->id, name);
     }
     bytes_free(name);
 }
@@ -56,7 +56,7 @@ static void expire_group(struct group *group)
         return;
     struct bytes id = bytes_dup(group->id);
     if (group_delete(group))
-        skip_report_add(groups->skip, "group_expiry", id, NULL_BYTES);
+        skip_report_add(groups->env, "group_expiry", id, NULL_BYTES);
     bytes_free(id);
 }
 
@@ -73,7 +73,7 @@ static void on_check_due(struct timer *timer)
 void offsets_watch_expiry(struct groups *groups)
 {
     struct timer *timer = &groups->offset_store->expiry_timer;
-    int64_t skip_left_ms = groups_skip_left_ms(groups);
+    int64_t skip_left_ms = groups->env->clock->skip_left_ms;
 
     if (groups->by_id == NULL || timer_is_running(timer))
         return;

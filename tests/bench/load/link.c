@@ -73,6 +73,8 @@ struct link *link_try_open(struct load *load, void *owner)
     int connection = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     const struct timeval patience = {.tv_sec = PATIENCE_S};
 
+    if (connection < 0)
+        return NULL;
     if (connect(connection, (struct sockaddr *)&load->address, sizeof load->address) != 0) {
         close(connection);
         return NULL;

@@ -64,7 +64,7 @@ static void begin_with(struct world *new_world, bool version_2)
 
 static void shell(const char *command)
 {
-    ck_assert_int_eq(system(command), 0);
+    ck_assert_int_eq(system(command), 0); // NOLINT(bugprone-command-processor): our own text.
 }
 
 static void tear_down(void)
