@@ -28,7 +28,8 @@ static void save_state(void *owner, struct buffer *out)
     struct contents_state state = {.compacted_offset = contents->compacted_offset,
                                    .tombstones_due_ms = contents->tombstones_due_ms,
                                    .ages = contents->ages.marks,
-                                   .producers = buffer_bytes(&producers)};
+                                   .producers = buffer_bytes(&producers),
+                                   .transactions_end = contents->producers.transactions_end};
     message_encode(&contents_state_schema, 0, &state, out, NULL);
     buffer_free(&producers);
 }
@@ -127,6 +128,8 @@ static int rebuild(struct contents *contents, bool is_recovering)
         contents->compacted_offset = state->compacted_offset;
         contents->tombstones_due_ms = state->tombstones_due_ms;
         contents->ages = ages_copy(state->ages);
+        contents->producers.transactions_end =
+            state->transactions_end >= 0 ? state->transactions_end : from;
     }
     /* Nothing says how old the later ones are, so they count as young. */
     if (is_recovering)

@@ -298,6 +298,8 @@ void producers_apply(struct producers *producers, const struct batch *batch, int
         producer->batch_count = 0;
     }
     producer->last_timestamp = header->max_timestamp;
+    if (batch_has(header, BATCH_TRANSACTIONAL))
+        producers->transactions_end = batch_last_offset(header) + 1;
     if (is_control)
         apply_marker(producers, producer, &marker, header->base_offset);
     else

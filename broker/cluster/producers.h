@@ -62,6 +62,7 @@ struct producers {
     /* Transactions whose marker the high watermark has not passed, in the markers' order. */
     struct ended_txn *unsettled;
     struct aborted_index aborted;
+    int64_t transactions_end; /* No transactional batch or marker lies at or after it. */
 };
 
 /* Forgets everything but the quota. To rebuild after a truncation: clear, load a snapshot from

@@ -37,3 +37,4 @@ message contents_state flexible 0+
     from_offset       int64
     skipped_ms        int64
   producers           bytes
+  transactions_end    int64  tag 0  default -1  # If absent, the checkpoint's own offset.

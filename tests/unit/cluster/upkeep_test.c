@@ -3,6 +3,7 @@
 
 #include "broker/cluster/contents.h"
 #include "broker/cluster/nodes.h"
+#include "broker/cluster/unread.h"
 #include "tests/unit/support/suite.h"
 #include "tests/unit/support/topics.h"
 
@@ -330,10 +331,44 @@ START_TEST(no_pass_changes_what_a_consumer_ends_up_with)
 }
 END_TEST
 
+static void assert_unread(int64_t offset, int64_t uncommitted, int64_t committed)
+{
+    ck_assert_int_eq(partition_unread_records(partition(), offset, false), uncommitted);
+    ck_assert_int_eq(partition_unread_records(partition(), offset, true), committed);
+}
+
+START_TEST(only_records_count_as_unread)
+{
+    start("producer.id.expiration.ms=1000", "cleanup.policy=compact,delete");
+    assert_unread(0, 0, 0);
+    produce("a=1 b=1");
+    produce_in_transaction(7, 0, "c=1 d=1");
+    produce_in_transaction(8, 0, "e=1");
+    produce_in_transaction(7, 2, "f=1");
+    end_transaction(8, true);
+    end_transaction(7, false);
+    for (int run = 0; run < 2; run++) {
+        assert_unread(-1, 6, 3);
+        assert_unread(3, 3, 1);
+        assert_unread(5, 1, 0);
+        assert_unread(6, 0, 0);
+        assert_unread(99, 0, 0);
+        world_advance_ms(world, HOUR_MS);
+        world_restart(world);
+    }
+    produce("a=2 a=3");
+    assert_unread(6, 2, 2);
+    ck_assert_int_eq(partition_delete_before(partition(), 2), 0);
+    assert_unread(0, 6, 3);
+    compact();
+    assert_unread(0, 2, 2);
+}
+END_TEST
+
 RUN_TESTS(NULL, tear_down, a_skip_ages_only_the_records_that_exist,
           retention_spares_what_consumers_cannot_see_yet, a_tombstone_stays_for_delete_retention_ms,
           compaction_keeps_to_both_lags, compaction_waits_for_enough_new_bytes,
           compaction_stops_at_an_open_transaction, compaction_stops_at_the_lowest_replica,
           markers_go_once_nothing_needs_them, an_abort_whose_marker_is_gone_hides_no_later_commit,
           compaction_keeps_the_sequence_that_a_truncation_returns_to,
-          no_pass_changes_what_a_consumer_ends_up_with)
+          no_pass_changes_what_a_consumer_ends_up_with, only_records_count_as_unread)
