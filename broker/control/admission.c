@@ -37,11 +37,19 @@ int admit_site(const struct credentials *credentials, bool is_loopback_only,
     return STATUS_FORBIDDEN;
 }
 
-int admit_token(const struct credentials *credentials, const char *token, struct problem *problem)
+int admit_caller(const struct credentials *credentials, const char *token, struct problem *problem)
 {
     const char scheme[] = "Bearer ";
     const char *header = credentials->authorization;
+    const char *site = credentials->fetch_site != NULL ? credentials->fetch_site : "none";
 
+    /* A browser sends no Origin with the GET for an image, a frame or a link. */
+    if (strcmp(site, "none") != 0 && strcmp(site, "same-origin") != 0) {
+        problem_set(problem, "pages from other sites may not call muster");
+        return STATUS_FORBIDDEN;
+    }
+    if (token == NULL)
+        return STATUS_OK;
     if (header == NULL || strncasecmp(header, scheme, strlen(scheme)) != 0)
         problem_set(problem, "send \"Authorization: Bearer TOKEN\", or set MUSTER_TOKEN, with the "
                              "token from muster's ready line");

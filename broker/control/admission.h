@@ -7,10 +7,12 @@
 struct credentials {
     const char *host;
     const char *origin;
+    const char *fetch_site;
     const char *authorization;
 };
 
 /* Each gives STATUS_OK, or the status to refuse with. */
 int admit_site(const struct credentials *credentials, bool is_loopback_only,
                struct problem *problem);
-int admit_token(const struct credentials *credentials, const char *token, struct problem *problem);
+/* For routes that are not public. `token` is NULL if none is needed. */
+int admit_caller(const struct credentials *credentials, const char *token, struct problem *problem);

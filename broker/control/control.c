@@ -142,6 +142,9 @@ static void on_wakeup(uv_async_t *wakeup)
     wall_clock_update(&control->server->wall);
     DL_FOREACH_SAFE (arrived, call, following)
         run_call(control, call);
+    DL_FOREACH_SAFE (control->held, call, following)
+        if (call->is_abandoned)
+            cancel_call(call, "the caller hung up");
 }
 
 static void on_first_connection(struct port *port, int socket)
@@ -151,8 +154,10 @@ static void on_first_connection(struct port *port, int socket)
     const struct http_options options = {
         .port = port,
         .token = control->token,
-        .max_body_bytes = env->settings->control_max_body_bytes,
+        .settings = env->settings,
+        .logger = env->logger,
         .hand_over = hand_over,
+        .on_abandoned = &control->wakeup,
         .context = control,
     };
 

@@ -2,6 +2,8 @@
  * them over as calls, and writes their answers. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "broker/control/route.h"
 #include "broker/net/port.h"
 
@@ -16,15 +18,19 @@ struct http_call {
     struct store_waiter waiter;
     struct http_call *prev, *next;
 
+    struct http *http;
     struct evhttp_request *request;
+    atomic_bool is_abandoned;
 };
 
 struct http_options {
     const struct port *port; /* Stays its owner's. */
     const char *token;       /* NULL if none is needed. */
-    int32_t max_body_bytes;
+    const struct settings *settings;
+    struct logger *logger;
     /* Called on the HTTP thread. The call is the callee's until http_answer(). */
     void (*hand_over)(void *context, struct http_call *call);
+    uv_async_t *on_abandoned; /* Sent after a call's is_abandoned is set. */
     void *context;
 };
 

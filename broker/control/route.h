@@ -64,7 +64,8 @@ struct route {
     const char *path;       /* Such as "/v1/groups/{}/wait". */
     const char *parameters; /* The names it takes, with spaces between. Any other gets a 400. */
     struct control_reply (*handle)(struct control_call *call);
-    bool is_public; /* It needs no token. */
+    bool is_public;  /* It needs no token, and other sites may link to it. */
+    bool is_lasting; /* It can take long. If it is a GET, it ends when its caller hangs up. */
 };
 
 /* Each file routes/NAME.c defines NAME_routes, ending with a zeroed row. The build lists them. */

@@ -9,6 +9,7 @@
 
 enum {
     MOST_ACCEPTS_PER_TURN = 64,
+    CONTROL_DESCRIPTORS = 8,
     ACCEPT_PAUSE_MS = 250,
     WARNING_INTERVAL_MS = 10000,
 };
@@ -97,7 +98,6 @@ static void on_ready(struct port *ready, int listener)
         }
         if (socket < 0)
             return;
-        /* The system hands out the lowest free descriptor, so all below this one are taken. */
         if (socket >= ports->descriptor_limit)
             turn_away(ports, socket);
         else
@@ -126,13 +126,6 @@ static bool open_port(struct kafka_ports *ports, int32_t listener, int32_t node_
     return true;
 }
 
-static int64_t descriptors_for_clients(void)
-{
-    int64_t all = sysconf(_SC_OPEN_MAX);
-
-    return all < 0 ? INT64_MAX : all - MAX(all / 32, 32);
-}
-
 bool kafka_ports_open(struct kafka_ports *ports, struct listener_specs listeners,
                       int32_t node_count, struct connections *connections, struct problem *problem)
 {
@@ -143,7 +136,7 @@ bool kafka_ports_open(struct kafka_ports *ports, struct listener_specs listeners
         .node_count = node_count,
         .items = xcalloc((size_t)listeners.count * (size_t)node_count, sizeof *ports->items),
         .node_listener.node_changed = on_node_changed,
-        .descriptor_limit = descriptors_for_clients(),
+        .descriptor_limit = port_descriptor_limit() - CONTROL_DESCRIPTORS,
         .resume_timer.fire = on_resume,
     };
     for (int32_t listener = 0; listener < listeners.count; listener++)

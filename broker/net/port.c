@@ -196,6 +196,13 @@ void port_close(struct port *port)
     close_sockets(port);
 }
 
+int64_t port_descriptor_limit(void)
+{
+    int64_t all = sysconf(_SC_OPEN_MAX);
+
+    return all < 0 ? INT32_MAX : all - MAX(all / 32, 32);
+}
+
 bool port_is_loopback_only(const struct port *port)
 {
     struct address_text address = describe(port->addresses);

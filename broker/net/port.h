@@ -39,6 +39,10 @@ bool port_set_listening(struct port *port, bool listening, struct problem *probl
 /* Accepts a port that never opened. */
 void port_close(struct port *port);
 
+/* No connection keeps a descriptor from this one up: they are for files. The system hands out the
+ * lowest free one, so all below a new socket's are taken. */
+int64_t port_descriptor_limit(void);
+
 bool port_is_loopback_only(const struct port *port);
 /* Where a client on this machine should dial, as HOST:PORT, for free(). */
 char *port_dial_address(const struct port *port);

@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
@@ -25,12 +26,23 @@ def ask(broker, method, path, body=None, **headers):
         {"Origin": "http://example.com"},
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
     ],
 )
 def test_foreign_pages_are_refused(headers, start_broker):
     broker = start_broker()
     assert ask(broker, "POST", "/v1/faults", '{"delay_ms": 1}', **headers)[0] == 403
+    assert ask(broker, "GET", "/v1/requests", **headers)[0] == 403
     assert ask(broker, "GET", "/v1/faults", Origin=broker.control) == (200, [])
+
+
+def test_another_site_may_link_to_the_page_whose_own_calls_are_served(start_broker):
+    broker = start_broker()
+    link = Request(broker.control, headers={"Sec-Fetch-Site": "cross-site"})
+    with build_opener(ProxyHandler({})).open(link) as page:
+        assert b"<html" in page.read()
+    assert ask(broker, "GET", "/v1/faults", **{"Sec-Fetch-Site": "same-origin"}) == (200, [])
 
 
 @pytest.mark.parametrize(

@@ -221,7 +221,7 @@ static struct control_reply start_roll(struct control_call *call)
 
 const struct route nodes_routes[] = {
     {"GET", "/v1/nodes", "", get_nodes},
-    {"POST", "/v1/nodes/roll", "pause_ms", start_roll},
+    {"POST", "/v1/nodes/roll", "pause_ms", start_roll, .is_lasting = true},
     {"POST", "/v1/nodes/{}/stop", "", stop},
     {"POST", "/v1/nodes/{}/crash", "", crash},
     {"POST", "/v1/nodes/{}/start", "", start},

@@ -180,6 +180,6 @@ static struct control_reply begin_wait(struct control_call *call)
 }
 
 const struct route waits_routes[] = {
-    {"GET", "/v1/groups/{}/wait", "state members lag timeout_ms", begin_wait},
+    {"GET", "/v1/groups/{}/wait", "state members lag timeout_ms", begin_wait, .is_lasting = true},
     {0},
 };
