@@ -69,9 +69,8 @@ class Round:
         def span_ms() -> list[int]:
             rebalances = self.broker.rebalances(group)[earlier:]
             arrival = next(each["started_ms"] for each in rebalances if each["members"] == 2)
-            return [
-                each["ended_ms"] - arrival for each in rebalances if len(each["after"] or []) == 2
-            ]
+            ends = (each["ended_ms"] for each in rebalances if len(each["after"] or []) == 2)
+            return [end - arrival for end in ends if end is not None]
 
         return wait_until(span_ms, "both to have partitions")[0]
 
@@ -139,7 +138,7 @@ def main() -> None:
             for name in arguments.clients
         }
         for name, (plain, hurried) in jobs.items():
-            cells = map(cell, COLUMNS, plain.result(), hurried.result())
+            cells = map(cell, COLUMNS, plain.result(), hurried.result(), strict=True)
             print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 

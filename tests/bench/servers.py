@@ -51,7 +51,7 @@ class Server:
         return command, port if takes_port else 0
 
     @contextmanager
-    def running(self, directory: str = "") -> Iterator["Server"]:
+    def running(self, directory: str = "") -> Iterator[Server]:
         if not self.command:
             yield self
             return
@@ -102,7 +102,7 @@ def scratch_directory() -> Iterator[str]:
 
 
 @contextmanager
-def _pinned(command: list[str]) -> Iterator["subprocess.Popen[str]"]:
+def _pinned(command: list[str]) -> Iterator[subprocess.Popen[str]]:
     process = subprocess.Popen(
         ["taskset", "-c", str(SERVER_CORE), *command],
         stdout=subprocess.PIPE,

@@ -44,7 +44,7 @@ class Browser:
         self.errors: list[Any] = []
         self.requested: list[str] = []
 
-    def __enter__(self) -> "Browser":
+    def __enter__(self) -> Browser:
         tab = self._call("Target.createTarget", url="about:blank")
         self._session = self._call("Target.attachToTarget", **tab, flatten=True)
         for domain in ("Runtime", "Log", "Network"):

@@ -4,15 +4,13 @@ import socket
 import ssl
 import struct
 from pathlib import Path
-from typing import TypeVar
+from typing import Self
 
 from harness.waiting import PATIENCE_SECONDS
 
 PRODUCE, FETCH, LIST_OFFSETS, METADATA, OFFSET_COMMIT, OFFSET_FETCH = 0, 1, 2, 3, 8, 9
 JOIN_GROUP, HEARTBEAT, SYNC_GROUP, SASL_HANDSHAKE, API_VERSIONS = 11, 12, 14, 17, 18
 DESCRIBE_CONFIGS, SASL_AUTHENTICATE = 32, 36
-
-AnyWire = TypeVar("AnyWire", bound="Wire")
 
 
 def text(value: str) -> bytes:
@@ -50,7 +48,7 @@ class Wire:
         if tls is not None:
             self.socket = tls.wrap_socket(self.socket, server_hostname="localhost")
 
-    def __enter__(self: AnyWire) -> AnyWire:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -82,12 +80,12 @@ class Wire:
     def is_served(self) -> bool:
         try:
             return self.call(API_VERSIONS, 0).startswith(b"\0\0")
-        except (ConnectionError, ssl.SSLError):
+        except ConnectionError, ssl.SSLError:
             return False
 
     def is_closed(self) -> bool:
         """Waits for the broker to close the connection, and is false if it sends anything."""
         try:
             return self.socket.recv(1) == b""
-        except (ConnectionError, ssl.SSLError):
+        except ConnectionError, ssl.SSLError:
             return True

@@ -9,11 +9,9 @@ import subprocess
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from harness.waiting import PATIENCE_SECONDS, wait_until
-
-T = TypeVar("T")
 
 
 def run(
@@ -79,7 +77,7 @@ class Program:
         self.process.stdin.write(line + "\n")
         self.process.stdin.flush()
 
-    def wait_until(self, condition: Callable[[], T | None], what: str) -> T:
+    def wait_until[T](self, condition: Callable[[], T | None], what: str) -> T:
         """Like wait_until(), but gives up at once if the program ends first."""
 
         def check() -> T | None:

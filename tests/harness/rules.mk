@@ -1,7 +1,8 @@
 # The Python environment behind every pytest run. It is shared by all checkouts and named after its
 # requirements, so a change to them makes a new one.
 export MUSTER_TEST_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/muster-tests
-VENV := $(MUSTER_TEST_CACHE)/python-$(firstword $(shell cksum tests/harness/requirements.txt))
+BASE_PYTHON := python3.15
+VENV := $(MUSTER_TEST_CACHE)/$(BASE_PYTHON)-$(firstword $(shell cksum tests/harness/requirements.txt))
 PYTHON = MUSTER_BINARY=$(abspath $(MUSTER)) PYTHONPATH=$(CURDIR)/packages/python:$(CURDIR)/tests \
          PYTHONPYCACHEPREFIX=$(MUSTER_TEST_CACHE)/bytecode $(VENV)/bin/python
 PYTEST = $(PYTHON) -m pytest -q
@@ -14,7 +15,7 @@ python-environment: $(VENV)/ready
 $(VENV)/ready:
 	@mkdir -p $(MUSTER_TEST_CACHE)
 	@echo "Installing the tests' Python packages in $(VENV)" >&2
-	@flock $(VENV).lock sh -c 'test -e $@ || { python3 -m venv --clear $(VENV) && \
+	@flock $(VENV).lock sh -c 'test -e $@ || { $(BASE_PYTHON) -m venv --clear $(VENV) && \
 	    $(VENV)/bin/pip install -q -r tests/harness/requirements.txt && touch $@; }'
 
 # make pytest ARGS='tests/system/test_start.py -k port'

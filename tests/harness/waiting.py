@@ -2,14 +2,11 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 PATIENCE_SECONDS = 90.0
 
 
-def wait_until(
+def wait_until[T](
     condition: Callable[[], T | None],
     what: str,
     timeout: float = PATIENCE_SECONDS,

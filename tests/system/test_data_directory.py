@@ -87,7 +87,7 @@ def includes(new, old):
     if isinstance(old, dict):
         return all(name in new and includes(new[name], old[name]) for name in old)
     if isinstance(old, list):
-        return len(new) == len(old) and all(map(includes, new, old))
+        return len(new) == len(old) and all(map(includes, new, old, strict=True))
     return new == old
 
 

@@ -20,7 +20,7 @@ def start_run(spawn):
 def has_ended(pid):
     try:
         return ") Z " in Path(f"/proc/{pid}/stat").read_text()
-    except (FileNotFoundError, ProcessLookupError):
+    except FileNotFoundError, ProcessLookupError:
         return True
 
 

@@ -1,177 +1,158 @@
-"""Starts a muster process and calls its HTTP controls. docs/testing.md describes each one."""
+"""A method for each control call. docs/packages.md lists them."""
 
-from __future__ import annotations
+# mypy: disable-error-code="no-any-return"
 
-import json
-import os
-import shutil
-import subprocess
-import sysconfig
-import tempfile
-import urllib.error
-import urllib.request
-from collections.abc import Mapping
-from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
+from typing import Unpack
+from urllib.parse import quote
 
-AnyBroker = TypeVar("AnyBroker", bound="Broker")
+from pytest_muster import shapes
+from pytest_muster.process import PATIENCE_SECONDS, MusterError, Process, find_binary
 
-
-class MusterError(Exception):
-    """The broker did not start, or refused a call with this HTTP status."""
-
-    def __init__(self, reason: str, status: int | None = None) -> None:
-        super().__init__(reason)
-        self.status = status
-
-
-def find_binary() -> str:
-    """MUSTER_BINARY, then the program installed with this package, then the one on PATH."""
-    installed = shutil.which("muster", path=sysconfig.get_path("scripts"))
-    return os.environ.get("MUSTER_BINARY") or installed or "muster"
+__all__ = ["Broker", "MusterError", "find_binary"]
 
 
 def _path(*segments: object) -> str:
     return "/v1/" + "/".join(quote(str(segment), safe="") for segment in segments)
 
 
-class Broker:
+def _in_words(explanation: shapes.Explanation) -> str:
+    told = "".join(rebalance["sentence"] + "\n" for rebalance in explanation["rebalances"])
+    return f"{told}\n{explanation['status']}\n{explanation['totals']}\n".lstrip()
+
+
+class Broker(Process):
     """A broker in memory on free ports. Options are those of the command line."""
 
-    def __init__(self, *options: str) -> None:
-        self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - it lives until close()
-        try:
-            self._start(options)
-        except BaseException:
-            self._log.close()
-            raise
+    def health(self) -> shapes.Health:
+        return self.call("GET", "/health")
 
-    def __enter__(self: AnyBroker) -> AnyBroker:
-        return self
+    def reset(self, *, keep_clients: bool = False, erase: bool = False) -> dict[str, bool]:
+        """Returns to the state at start. keep_clients keeps connections, topics and members."""
+        flags = {"keep_clients": keep_clients, "erase": erase}
+        return self.call("POST", _path("reset"), {name: True for name in flags if flags[name]})
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def advertised(self) -> list[shapes.Advertised]:
+        return self.call("GET", _path("advertised"))
 
-    def _start(self, options: tuple[str, ...]) -> None:
-        self._launch([find_binary(), "--memory", "--port", "0", *options], {})
+    def advertise(self, **address: Unpack[shapes.Address]) -> list[shapes.Advertised]:
+        return self.call("POST", _path("advertised"), address)
 
-    def _launch(self, command: list[str], variables: Mapping[str, str]) -> None:
-        # KAFKA_* variables around a test run configure the application, not this broker.
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("KAFKA_")}
-        self.process = subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=self._log, env={**inherited, **variables}
-        )
-        assert self.process.stdout is not None
-        with self.process.stdout as output:
-            line = output.readline()
-        if not line:
-            raise MusterError(f"muster exited with {self.process.wait()}: {self.log.strip()}")
-        self.ready: dict[str, Any] = json.loads(line)
-        self.bootstrap: str = self.ready["bootstrap"]
-        self.control: str = self.ready.get("control", "")
+    def clock(self) -> shapes.Clock:
+        return self.call("GET", _path("clock"))
 
-    def close(self) -> None:
-        self.process.kill()
-        self.process.wait()
-        self._log.close()
+    def advance(self, ms: shapes.Duration, *, retention: bool = False) -> shapes.Skip:
+        """Skips time. Records age only with retention."""
+        return self.call("POST", _path("clock", "advance"), {"ms": ms, "retention": retention})
 
-    @property
-    def log(self) -> str:
-        """Everything that the broker has written to standard error."""
-        descriptor = self._log.fileno()
-        return os.pread(descriptor, os.fstat(descriptor).st_size, 0).decode(errors="replace")
+    def fault(self, **rule: Unpack[shapes.Fault]) -> shapes.FaultRule:
+        return self.call("POST", _path("faults"), rule)
 
-    def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
-        """Any control. Returns its JSON, or its text if it is not JSON."""
-        request = urllib.request.Request(
-            self.control + path + ("?" + urlencode(query, quote_via=quote) if query else ""),
-            data=None if body is None else json.dumps(body).encode(),
-            headers={"Content-Type": "application/json"},
-            method=method,
-        )
-        if "token" in self.ready:
-            request.add_header("Authorization", "Bearer " + self.ready["token"])
-        without_proxies = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            with without_proxies.open(request) as reply:
-                text = reply.read().decode()
-                return json.loads(text) if "json" in reply.headers.get_content_type() else text
-        except urllib.error.HTTPError as refusal:
-            with refusal:
-                raise MusterError(refusal.read().decode().strip(), refusal.code) from None
+    def faults(self) -> list[shapes.FaultRule]:
+        return self.call("GET", _path("faults"))
 
-    def command(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        """Runs a subcommand against this broker."""
-        found_by = {"MUSTER_CONTROL": self.control, "MUSTER_TOKEN": self.ready.get("token", "")}
-        return subprocess.run(
-            [find_binary(), *arguments],
-            env={**os.environ, **found_by},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
+    def fault_rule(self, rule_id: int) -> shapes.FaultRule:
+        return self.call("GET", _path("faults", rule_id))
 
-    def groups(self) -> Any:
-        return self.call("GET", _path("groups"))
+    def clear_fault(self, rule_id: int) -> shapes.FaultRule:
+        return self.call("DELETE", _path("faults", rule_id))
 
-    def group(self, group: str) -> Any:
-        return self.call("GET", _path("groups", group))
+    def clear_faults(self) -> list[shapes.FaultRule]:
+        return self.call("DELETE", _path("faults"))
 
-    def rebalances(self, group: str) -> Any:
-        return self.call("GET", _path("groups", group, "rebalances"))
+    def requests(self, **query: Unpack[shapes.RequestQuery]) -> list[shapes.Request]:
+        """Recent requests. The first call starts to record them."""
+        return self.call("GET", _path("requests"), query)
 
-    def explain(self, group: str) -> str:
-        return self.command("explain", group).stdout
+    def start_requests(self, **only: Unpack[shapes.RequestFilter]) -> None:
+        self.call("POST", _path("requests"), only)
 
-    def topics(self) -> Any:
-        return self.call("GET", _path("topics"))
+    def stop_requests(self) -> None:
+        self.call("DELETE", _path("requests"))
 
-    def nodes(self) -> Any:
-        return self.call("GET", _path("nodes"))
-
-    def findings(self) -> Any:
+    def findings(self) -> list[shapes.Finding]:
         return self.call("GET", _path("findings"))
 
     def metrics(self) -> str:
-        return str(self.call("GET", "/metrics"))
+        return self.call("GET", "/metrics")
 
-    def requests(self, **filters: object) -> Any:
-        return self.call("GET", _path("requests"), **filters)
+    def groups(self) -> list[shapes.GroupSummary]:
+        return self.call("GET", _path("groups"))
 
-    def wait(self, group: str, **condition: object) -> Any:
+    def group(self, group: str) -> shapes.Group:
+        return self.call("GET", _path("groups", group))
+
+    def wait(self, group: str, **condition: Unpack[shapes.Condition]) -> shapes.Group:
         """Blocks until the group has this state, members or lag, or raises after timeout_ms."""
-        return self.call("GET", _path("groups", group, "wait"), **condition)
+        return self.call("GET", _path("groups", group, "wait"), condition)
 
-    def rebalance(self, group: str) -> Any:
+    def rebalances(self, group: str) -> list[shapes.Rebalance]:
+        return self.call("GET", _path("groups", group, "rebalances"))
+
+    def explanation(self, group: str) -> shapes.Explanation:
+        return self.call("GET", _path("groups", group, "explanation"))
+
+    def explain(self, group: str) -> str:
+        return _in_words(self.explanation(group))
+
+    def timeline(self, group: str) -> shapes.Timeline:
+        return self.call("GET", _path("groups", group, "timeline"))
+
+    def rebalance(self, group: str) -> shapes.Group:
         return self.call("POST", _path("groups", group, "rebalance"))
 
-    def expire_member(self, group: str, member_id: str) -> Any:
+    def expire_member(self, group: str, member_id: str) -> shapes.Group:
+        """Ends a session. An instance id or a client id names the member too."""
         return self.call("POST", _path("groups", group, "members", member_id, "expire"))
 
-    def transactions(self) -> Any:
+    def move_group(self, group: str, node: int | None = None) -> shapes.NodeChange:
+        """Moves the group's coordinator, by default to the next node in sync."""
+        return self.call("POST", _path("groups", group, "move"), {"node": node})
+
+    def topics(self) -> list[shapes.Topic]:
+        return self.call("GET", _path("topics"))
+
+    def topic(self, topic: str) -> shapes.Topic:
+        return self.call("GET", _path("topics", topic))
+
+    def records(self, topic: str, limit: int | None = None) -> list[shapes.TopicRecord]:
+        """The latest records."""
+        return self.call("GET", _path("topics", topic, "records"), {"limit": limit})
+
+    def move_leader(self, topic: str, partition: int, node: int | None = None) -> shapes.NodeChange:
+        path = _path("topics", topic, "partitions", partition, "move")
+        return self.call("POST", path, {"node": node})
+
+    def transactions(self) -> list[shapes.Transaction]:
         return self.call("GET", _path("transactions"))
 
-    def expire_transaction(self, transactional_id: str) -> Any:
+    def expire_transaction(self, transactional_id: str) -> shapes.Transaction:
         return self.call("POST", _path("transactions", transactional_id, "expire"))
 
-    def advance(self, ms: int, *, retention: bool = False) -> Any:
-        return self.call("POST", _path("clock", "advance"), {"ms": ms, "retention": retention})
+    def move_transaction(self, transactional_id: str, node: int | None = None) -> shapes.NodeChange:
+        return self.call("POST", _path("transactions", transactional_id, "move"), {"node": node})
 
-    def fault(self, **rule: object) -> Any:
-        return self.call("POST", _path("faults"), rule)
+    def nodes(self) -> list[shapes.Node]:
+        return self.call("GET", _path("nodes"))
 
-    def faults(self) -> Any:
-        return self.call("GET", _path("faults"))
+    def node(self, node_id: int, action: shapes.NodeAction) -> shapes.NodeChange:
+        return self.call("POST", _path("nodes", node_id, action))
 
-    def clear_faults(self) -> Any:
-        return self.call("DELETE", _path("faults"))
+    def roll(self, pause_ms: shapes.Duration | None = None) -> shapes.Election:
+        """Stops and starts each node in turn."""
+        return self.call("POST", _path("nodes", "roll"), {"pause_ms": pause_ms})
 
-    def node(self, node_id: int, action: str, **body: object) -> Any:
-        """The action is stop, crash, start, lag or catch-up."""
-        return self.call("POST", _path("nodes", node_id, action), body or None)
+    def explain_all(self) -> str:
+        """Every group's explanation, or why there is none. It neither raises nor hangs."""
+        text = ""
+        try:
+            for group in self._exchange("GET", _path("groups"), timeout=PATIENCE_SECONDS):
+                path = _path("groups", group["group"], "explanation")
+                explanation = self._exchange("GET", path, timeout=PATIENCE_SECONDS)
+                text += f"Group {group['group']!r}:\n{_in_words(explanation)}\n"
+        except Exception as problem:
+            text += f"The broker does not answer: {problem}\n"
+        return text
 
-    def advertise(self, **address: object) -> Any:
-        return self.call("POST", _path("advertised"), address)
-
-    def reset(self) -> Any:
-        return self.call("POST", _path("reset"))
+    def report(self) -> str:
+        """What a failed test shows: every group's explanation, and the log."""
+        return f"{self.explain_all()}The broker's log:\n{self.log}"

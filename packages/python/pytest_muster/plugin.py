@@ -1,12 +1,10 @@
 """The pytest side: a broker per test, and its account of the groups when the test fails."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Iterator
 
 import pytest
 
-from pytest_muster.broker import Broker, MusterError
+from pytest_muster.broker import Broker
 
 BROKERS = pytest.StashKey[list[Broker]]()
 
@@ -24,14 +22,6 @@ def muster(request: pytest.FixtureRequest) -> Iterator[Broker]:
         yield broker
 
 
-def _explanations(broker: Broker) -> str:
-    try:
-        names = [group["group"] for group in broker.groups()]
-        return "\n".join(f"Group {name!r}:\n{broker.explain(name)}" for name in names)
-    except (OSError, ValueError, MusterError) as problem:
-        return f"The broker does not answer: {problem}"
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(
     item: pytest.Item,
@@ -39,6 +29,6 @@ def pytest_runtest_makereport(
     report = yield
     if report.failed and report.when != "teardown":
         for broker in item.stash.get(BROKERS, []):
-            report.sections.append(("muster explain", _explanations(broker)))
+            report.sections.append(("muster explain", broker.explain_all()))
             report.sections.append(("muster log", broker.log))
     return report
