@@ -29,15 +29,15 @@ static void alter(struct call *call, const struct incremental_alter_configs_requ
                                      BYTES_ARGS(resource->resource_name)));
     const uint8_t *occurrences = find_repeats(keys.items, sizeof *keys.items, keys.count, arena);
     FOR_EACH (resource, request->resources) {
-        struct verdict verdict = {0};
+        struct verdict verdict = {call->exchange.arena};
         if (*occurrences++ != OCCURS_ONCE)
-            reject(&verdict, KAFKA_INVALID_REQUEST, "Each resource must appear at most once.");
+            verdict_refuse(&verdict, KAFKA_INVALID_REQUEST,
+                           "Each resource must appear at most once.");
         else
             change_configs(call,
                            (struct config_change){resource, replaces_all, request->validate_only},
                            &verdict);
-        add_result(call, response, resource, verdict.error)->error_message =
-            verdict_message(&verdict, arena);
+        add_result(call, response, resource, verdict.error)->error_message = verdict.message;
     }
 }
 

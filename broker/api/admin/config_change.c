@@ -17,82 +17,93 @@ static bool check_size(const struct settings *settings, struct config_value_entr
     FOR_EACH (entry, entries)
         size += entry->name.size + entry->value.size;
     return size <= (size_t)settings->max_config_bytes ||
-           reject(verdict, KAFKA_INVALID_CONFIG,
-                  "These settings take %zu bytes, and max.config.bytes allows %d.", size,
-                  settings->max_config_bytes);
+           verdict_refuse(verdict, KAFKA_INVALID_CONFIG,
+                          "These settings take %zu bytes, and max.config.bytes allows %d.", size,
+                          settings->max_config_bytes);
 }
 
 bool check_topic_entries(const struct settings *settings, struct config_value_entry_array entries,
                          struct verdict *verdict)
 {
+    struct problem problem;
     struct topic_config config;
     topic_config_init(&config, settings);
     FOR_EACH (entry, entries)
-        if (!topic_config_set(&config, entry->name, entry->value, &verdict->problem))
-            return require(verdict, false, KAFKA_INVALID_CONFIG);
-    return require(verdict, topic_config_check(&config, &verdict->problem), KAFKA_INVALID_CONFIG) &&
+        if (!topic_config_set(&config, entry->name, entry->value, &problem))
+            return verdict_require(verdict, false, KAFKA_INVALID_CONFIG, &problem);
+    return verdict_require(verdict, topic_config_check(&config, &problem), KAFKA_INVALID_CONFIG,
+                           &problem) &&
            check_size(settings, entries, verdict);
 }
 
 static bool change_topic(struct call *call, struct config_change change,
                          struct config_value_entry_array entries, struct verdict *verdict)
 {
+    struct problem problem;
     struct bytes name = change.resource->resource_name;
     struct topic *topic = cluster_find_topic(call->broker->cluster, name);
     if (name.size == 0)
-        return reject(verdict, KAFKA_INVALID_REQUEST, "Default topic resources are not allowed.");
-    if (!require(verdict, topic_name_check(name, &verdict->problem),
-                 KAFKA_INVALID_TOPIC_EXCEPTION) ||
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
+                              "Default topic resources are not allowed.");
+    if (!verdict_require(verdict, topic_name_check(name, &problem), KAFKA_INVALID_TOPIC_EXCEPTION,
+                         &problem) ||
         !check_topic_entries(call->broker->env.settings, entries, verdict))
         return false;
     if (topic == NULL)
-        return reject(verdict, KAFKA_UNKNOWN_TOPIC_OR_PARTITION, "The topic '%.*s' does not exist.",
-                      BYTES_ARGS(name));
+        return verdict_refuse(verdict, KAFKA_UNKNOWN_TOPIC_OR_PARTITION,
+                              "The topic '%.*s' does not exist.", BYTES_ARGS(name));
     return change.validate_only ||
-           require_stored(verdict, topic_set_overrides(
-                                       topic, overrides_of_entries(entries, call->exchange.arena)));
+           verdict_require_stored(
+               verdict,
+               topic_set_overrides(topic, overrides_of_entries(entries, call->exchange.arena)));
 }
 
 static bool change_group(struct call *call, struct config_change change,
                          struct config_value_entry_array entries, struct verdict *verdict)
 {
+    struct problem problem;
     const struct env *env = &call->broker->env;
     struct bytes name = change.resource->resource_name;
     struct group_config config;
     if (name.size == 0)
-        return reject(verdict, KAFKA_INVALID_REQUEST, "Default group resources are not allowed.");
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
+                              "Default group resources are not allowed.");
     group_config_init(&config, env->settings);
     FOR_EACH (entry, entries)
-        if (!group_config_set(&config, env->settings, entry->name, entry->value, &verdict->problem))
-            return require(verdict, false, KAFKA_INVALID_CONFIG);
-    if (!require(verdict, group_config_check(&config, &verdict->problem), KAFKA_INVALID_CONFIG) ||
+        if (!group_config_set(&config, env->settings, entry->name, entry->value, &problem))
+            return verdict_require(verdict, false, KAFKA_INVALID_CONFIG, &problem);
+    if (!verdict_require(verdict, group_config_check(&config, &problem), KAFKA_INVALID_CONFIG,
+                         &problem) ||
         !check_size(env->settings, entries, verdict))
         return false;
 
     bool is_new =
         entries.count > 0 && configs_entries(env->configs, RESOURCE_GROUP, name).count == 0;
     if (is_new && configs_group_count(env->configs) >= (size_t)env->settings->max_configured_groups)
-        return reject(verdict, KAFKA_POLICY_VIOLATION,
-                      "%d groups have settings of their own, which is max.configured.groups.",
-                      env->settings->max_configured_groups);
+        return verdict_refuse(
+            verdict, KAFKA_POLICY_VIOLATION,
+            "%d groups have settings of their own, which is max.configured.groups.",
+            env->settings->max_configured_groups);
     return change.validate_only ||
-           require_stored(verdict, configs_replace(env->configs, RESOURCE_GROUP, name, entries));
+           verdict_require_stored(verdict,
+                                  configs_replace(env->configs, RESOURCE_GROUP, name, entries));
 }
 
 static bool check_node_entry(struct call *call, const struct config_value_entry *entry,
                              struct verdict *verdict)
 {
+    struct problem problem;
     const char *name = arena_copy(call->exchange.arena, entry->name).data;
     const char *value = arena_copy(call->exchange.arena, entry->value).data;
     const struct setting_row *row = settings_find(entry->name);
     struct settings scratch;
     if (strlen(name) != entry->name.size || !broker_setting_is_dynamic(name) ||
         kafka_setting_protects(name, value))
-        return reject(verdict, KAFKA_INVALID_REQUEST,
-                      "Cannot update these configs dynamically: [%s]", name);
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
+                              "Cannot update these configs dynamically: [%s]", name);
     return row == NULL ||
-           require(verdict, setting_parse(row, entry->value, &scratch, NULL, &verdict->problem),
-                   KAFKA_INVALID_REQUEST);
+           verdict_require(verdict, setting_parse(row, entry->value, &scratch, NULL, &problem),
+                           KAFKA_INVALID_REQUEST, &problem);
 }
 
 static bool change_node(struct call *call, struct config_change change, struct bytes name,
@@ -104,9 +115,10 @@ static bool change_node(struct call *call, struct config_change change, struct b
         if (!check_node_entry(call, entry, verdict))
             return false;
     if (bytes_is_null(entries_get(entries, min_in_sync)) == (name.size == 0))
-        return reject(verdict, KAFKA_INVALID_CONFIG, "%s while ELR is enabled.",
-                      name.size == 0 ? "Cluster-level min.insync.replicas cannot be removed"
-                                     : "Broker-level min.insync.replicas cannot be altered");
+        return verdict_refuse(verdict, KAFKA_INVALID_CONFIG, "%s while ELR is enabled.",
+                              name.size == 0
+                                  ? "Cluster-level min.insync.replicas cannot be removed"
+                                  : "Broker-level min.insync.replicas cannot be altered");
     if (!check_size(env->settings, entries, verdict))
         return false;
 
@@ -117,7 +129,8 @@ static bool change_node(struct call *call, struct config_change change, struct b
         entries_put(&entries, min_in_sync, NULL_BYTES, call->exchange.arena);
     if (change.validate_only)
         return true;
-    if (!require_stored(verdict, configs_replace(env->configs, RESOURCE_BROKER, name, entries)))
+    if (!verdict_require_stored(verdict,
+                                configs_replace(env->configs, RESOURCE_BROKER, name, entries)))
         return false;
     cluster_reload_configs(call->broker->cluster);
     return true;
@@ -147,8 +160,8 @@ static bool apply_edit(struct call *call, enum resource_type type,
 {
     struct bytes value = edit->config_operation == CONFIG_DELETE ? NULL_BYTES : edit->value;
     if (edit->config_operation < CONFIG_SET || edit->config_operation > CONFIG_SUBTRACT)
-        return reject(verdict, KAFKA_INVALID_REQUEST, "Unknown operations type %d",
-                      edit->config_operation);
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST, "Unknown operations type %d",
+                              edit->config_operation);
 
     if (edit->config_operation >= CONFIG_APPEND) {
         bool appends = edit->config_operation == CONFIG_APPEND;
@@ -159,26 +172,26 @@ static bool apply_edit(struct call *call, enum resource_type type,
         bool is_list =
             row != NULL && (row->type == SETTING_TYPE_LIST || row->type == SETTING_TYPE_CHOICES);
         if (!is_list && type == RESOURCE_BROKER)
-            return reject(verdict, KAFKA_INVALID_CONFIG,
-                          "Config value %s is not allowed for config key: %.*s",
-                          appends ? "append" : "subtract", BYTES_ARGS(edit->name));
+            return verdict_refuse(verdict, KAFKA_INVALID_CONFIG,
+                                  "Config value %s is not allowed for config key: %.*s",
+                                  appends ? "append" : "subtract", BYTES_ARGS(edit->name));
         if (!is_list)
-            return reject(verdict, KAFKA_INVALID_CONFIG,
-                          "Can't %s to key %.*s because its type is not LIST.",
-                          appends ? "APPEND" : "SUBTRACT", BYTES_ARGS(edit->name));
+            return verdict_refuse(verdict, KAFKA_INVALID_CONFIG,
+                                  "Can't %s to key %.*s because its type is not LIST.",
+                                  appends ? "APPEND" : "SUBTRACT", BYTES_ARGS(edit->name));
         struct bytes list = entries_get(*entries, edit->name);
         value = edit_list(bytes_is_null(list) ? bytes_of(row->usual) : list, edit,
                           call->exchange.arena);
     }
     if (value.size > INT16_MAX)
-        return reject(
+        return verdict_refuse(
             verdict, KAFKA_INVALID_CONFIG,
             "The configuration value cannot be added because it exceeds the maximum value "
             "size of 32767 bytes.");
     entries_put(entries, edit->name, value, call->exchange.arena);
     return entries->count <= MOST_ENTRIES ||
-           reject(verdict, KAFKA_INVALID_CONFIG, "No resource can have over %d settings.",
-                  MOST_ENTRIES);
+           verdict_refuse(verdict, KAFKA_INVALID_CONFIG, "No resource can have over %d settings.",
+                          MOST_ENTRIES);
 }
 
 static bool check_edits(struct call *call,
@@ -188,11 +201,12 @@ static bool check_edits(struct call *call,
     const uint8_t *occurrences = FIND_REPEATS(resource->configs, name, call->exchange.arena);
     for (int32_t i = 0; i < resource->configs.count; i++)
         if (occurrences[i] != OCCURS_ONCE)
-            return reject(verdict, KAFKA_INVALID_REQUEST, "Error due to duplicate config keys");
+            return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
+                                  "Error due to duplicate config keys");
     FOR_EACH (edit, resource->configs)
         if (edit->config_operation != CONFIG_DELETE && bytes_is_null(edit->value))
-            return reject(verdict, KAFKA_INVALID_REQUEST, "Null value not supported for : %.*s",
-                          BYTES_ARGS(edit->name));
+            return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
+                                  "Null value not supported for : %.*s", BYTES_ARGS(edit->name));
     return true;
 }
 
@@ -201,19 +215,19 @@ static bool check_target(struct call *call, int type, struct bytes *name, struct
 {
     int64_t id;
     if (type == RESOURCE_BROKER_LOGGER || type == RESOURCE_CLIENT_METRICS)
-        return reject(verdict, KAFKA_INVALID_REQUEST, "muster has no %s to configure.",
-                      type == RESOURCE_BROKER_LOGGER ? "loggers" : "client metrics");
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST, "muster has no %s to configure.",
+                              type == RESOURCE_BROKER_LOGGER ? "loggers" : "client metrics");
     if (type != RESOURCE_TOPIC && type != RESOURCE_GROUP && type != RESOURCE_BROKER)
-        return reject(verdict, KAFKA_INVALID_REQUEST, "Unknown resource type %d", type);
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST, "Unknown resource type %d", type);
     if (type != RESOURCE_BROKER || name->size == 0)
         return true;
     if (!bytes_to_integer(*name, &id))
-        return reject(verdict, KAFKA_INVALID_REQUEST, "Node id must be an integer, but it is: %.*s",
-                      BYTES_ARGS(*name));
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
+                              "Node id must be an integer, but it is: %.*s", BYTES_ARGS(*name));
     if (id != call->endpoint->node_id)
-        return reject(verdict, KAFKA_INVALID_REQUEST,
-                      "Unexpected broker id, expected %d, but received %.*s",
-                      call->endpoint->node_id, BYTES_ARGS(*name));
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
+                              "Unexpected broker id, expected %d, but received %.*s",
+                              call->endpoint->node_id, BYTES_ARGS(*name));
     *name = arena_printf(call->exchange.arena, "%d", call->endpoint->node_id);
     return true;
 }

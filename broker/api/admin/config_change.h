@@ -2,7 +2,7 @@
 #pragma once
 
 #include "broker/api/admin/config_entries.h"
-#include "broker/api/admin/verdict.h"
+#include "broker/base/verdict.h"
 #include "protocol/messages.h"
 
 enum config_operation {

@@ -7,10 +7,11 @@ static bool read_assignments(struct call *call, const struct topic *topic,
                              struct placement *placement, struct verdict *verdict)
 {
     if (wanted->assignments.count != placement->partition_count)
-        return reject(verdict, KAFKA_INVALID_REPLICA_ASSIGNMENT,
-                      "Attempted to add %d additional partition(s), but only %d assignment(s) were "
-                      "specified.",
-                      placement->partition_count, wanted->assignments.count);
+        return verdict_refuse(
+            verdict, KAFKA_INVALID_REPLICA_ASSIGNMENT,
+            "Attempted to add %d additional partition(s), but only %d assignment(s) were "
+            "specified.",
+            placement->partition_count, wanted->assignments.count);
     struct int32_array replicas = {0};
     int32_t index = topic->partition_count;
     FOR_EACH (assignment, wanted->assignments) {
@@ -29,18 +30,19 @@ static bool grow(struct call *call, const struct create_partitions_request_topic
 {
     struct topic *topic = cluster_find_topic(call->broker->cluster, wanted->name);
     if (topic == NULL)
-        return require(verdict, false, KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
+        return verdict_fail(verdict, KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
     if (wanted->count == topic->partition_count)
-        return reject(verdict, KAFKA_INVALID_PARTITIONS, "Topic already has %d partition(s).",
-                      topic->partition_count);
+        return verdict_refuse(verdict, KAFKA_INVALID_PARTITIONS,
+                              "Topic already has %d partition(s).", topic->partition_count);
     if (wanted->count < topic->partition_count)
-        return reject(verdict, KAFKA_INVALID_PARTITIONS,
-                      "The topic %s currently has %d partition(s); %d would not be an increase.",
-                      topic->name.data, topic->partition_count, wanted->count);
+        return verdict_refuse(
+            verdict, KAFKA_INVALID_PARTITIONS,
+            "The topic %s currently has %d partition(s); %d would not be an increase.",
+            topic->name.data, topic->partition_count, wanted->count);
     if (topic->is_internal)
-        return reject(verdict, KAFKA_INVALID_TOPIC_EXCEPTION,
-                      "%s cannot grow: its partition count decides where coordinators are.",
-                      topic->name.data);
+        return verdict_refuse(verdict, KAFKA_INVALID_TOPIC_EXCEPTION,
+                              "%s cannot grow: its partition count decides where coordinators are.",
+                              topic->name.data);
 
     struct placement placement = {
         .partition_count = wanted->count - topic->partition_count,
@@ -49,7 +51,7 @@ static bool grow(struct call *call, const struct create_partitions_request_topic
     return (wanted->assignments.count == NULL_ARRAY ||
             read_assignments(call, topic, wanted, &placement, verdict)) &&
            settle_placement(topic->cluster, &placement, verdict) &&
-           (validate_only || require_stored(verdict, topic_grow(topic, &placement)));
+           (validate_only || verdict_require_stored(verdict, topic_grow(topic, &placement)));
 }
 
 static bool is_excessive(const struct call *call, const struct create_partitions_request *request)
@@ -86,13 +88,12 @@ enum reply handle_create_partitions(struct call *call,
         enum occurrence occurrence = *occurrences++;
         if (occurrence == OCCURS_AGAIN)
             continue;
-        struct verdict verdict = {0};
+        struct verdict verdict = {call->exchange.arena};
         if (occurrence == OCCURS_FIRST)
-            reject(&verdict, KAFKA_INVALID_REQUEST, "Duplicate topic name.");
+            verdict_refuse(&verdict, KAFKA_INVALID_REQUEST, "Duplicate topic name.");
         else
             grow(call, wanted, request->validate_only, &verdict);
-        add_result(call, response, wanted->name, verdict.error,
-                   verdict_message(&verdict, call->exchange.arena));
+        add_result(call, response, wanted->name, verdict.error, verdict.message);
     }
     return REPLY_NOW;
 }

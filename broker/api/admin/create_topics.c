@@ -13,9 +13,9 @@ static bool read_configs(struct call *call, const struct create_topics_request_t
 {
     FOR_EACH (config, wanted->configs)
         if (bytes_is_null(config->value))
-            return reject(verdict, KAFKA_INVALID_CONFIG,
-                          "Null value not supported for topic configs: %.*s",
-                          BYTES_ARGS(config->name));
+            return verdict_refuse(verdict, KAFKA_INVALID_CONFIG,
+                                  "Null value not supported for topic configs: %.*s",
+                                  BYTES_ARGS(config->name));
     FOR_EACH (config, wanted->configs) {
         entries_put(entries, config->name, config->value, call->exchange.arena);
         /* One of them must be unknown by now, and the check will name it. */
@@ -31,9 +31,10 @@ static bool read_assignments(struct call *call, const struct create_topics_reque
     struct arena *arena = call->exchange.arena;
     int32_t count = wanted->assignments.count;
     if (wanted->replication_factor != -1 || wanted->num_partitions != -1)
-        return reject(verdict, KAFKA_INVALID_REQUEST,
-                      "A manual partition assignment was specified, but %s was not set to -1.",
-                      wanted->replication_factor != -1 ? "replication factor" : "numPartitions");
+        return verdict_refuse(
+            verdict, KAFKA_INVALID_REQUEST,
+            "A manual partition assignment was specified, but %s was not set to -1.",
+            wanted->replication_factor != -1 ? "replication factor" : "numPartitions");
 
     int32_t factor = 0;
     const struct int32_array **by_index = arena_calloc(arena, (size_t)count, sizeof *by_index);
@@ -41,8 +42,9 @@ static bool read_assignments(struct call *call, const struct create_topics_reque
         int32_t index = assignment->partition_index;
         bool fits = index >= 0 && index < count;
         if (fits && by_index[index] != NULL)
-            return reject(verdict, KAFKA_INVALID_REPLICA_ASSIGNMENT,
-                          "Found multiple manual partition assignments for partition %d", index);
+            return verdict_refuse(verdict, KAFKA_INVALID_REPLICA_ASSIGNMENT,
+                                  "Found multiple manual partition assignments for partition %d",
+                                  index);
         if (!check_replicas(call->broker->cluster, index, assignment->broker_ids, factor, verdict))
             return false;
         factor = assignment->broker_ids.count;
@@ -53,8 +55,8 @@ static bool read_assignments(struct call *call, const struct create_topics_reque
     struct int32_array replicas = {0};
     for (int32_t index = 0; index < count; index++) {
         if (by_index[index] == NULL)
-            return reject(verdict, KAFKA_INVALID_REPLICA_ASSIGNMENT,
-                          "partitions should be a consecutive 0-based integer sequence");
+            return verdict_refuse(verdict, KAFKA_INVALID_REPLICA_ASSIGNMENT,
+                                  "partitions should be a consecutive 0-based integer sequence");
         FOR_EACH (node, *by_index[index])
             int32_array_add(arena, &replicas, *node);
     }
@@ -81,7 +83,7 @@ static bool create(struct call *call, const struct create_topics_request_topic *
         const struct topic *topic = cluster_create_topic(
             cluster, wanted->name, &placement, overrides_of_entries(entries, call->exchange.arena));
         if (topic == NULL)
-            return require_stored(verdict, false);
+            return verdict_require_stored(verdict, false);
         out->topic_id = topic->id;
     }
     out->num_partitions = placement.partition_count;
@@ -133,16 +135,16 @@ enum reply handle_create_topics(struct call *call, const struct create_topics_re
         enum occurrence occurrence = *occurrences++;
         if (occurrence == OCCURS_AGAIN)
             continue;
-        struct verdict verdict = {0};
+        struct verdict verdict = {call->exchange.arena};
         struct create_topics_response_topic *out =
             create_topics_response_topic_add(arena, &response->topics);
         if (occurrence == OCCURS_FIRST)
-            reject(&verdict, KAFKA_INVALID_REQUEST, "Duplicate topic name.");
+            verdict_refuse(&verdict, KAFKA_INVALID_REQUEST, "Duplicate topic name.");
         else
             create(call, wanted, request->validate_only, out, &verdict);
         out->name = wanted->name;
         out->error_code = verdict.error;
-        out->error_message = verdict_message(&verdict, arena);
+        out->error_message = verdict.message;
     }
     return REPLY_NOW;
 }

@@ -1,6 +1,6 @@
 #include "broker/api/admin/repeats.h"
-#include "broker/api/admin/verdict.h"
 #include "broker/api/handlers.h"
+#include "broker/base/verdict.h"
 #include "broker/cluster/cluster.h"
 
 enum {
@@ -91,11 +91,11 @@ static bool look_up(struct call *call, struct delete_topics_response_topic *out)
 
 static void delete_found(struct call *call, struct delete_topics_response_topic *out)
 {
-    struct verdict verdict = {0};
-    require_stored(&verdict,
-                   topic_delete(cluster_find_topic_by_id(call->broker->cluster, out->topic_id)));
+    struct verdict verdict = {call->exchange.arena};
+    verdict_require_stored(
+        &verdict, topic_delete(cluster_find_topic_by_id(call->broker->cluster, out->topic_id)));
     out->error_code = verdict.error;
-    out->error_message = verdict_message(&verdict, call->exchange.arena);
+    out->error_message = verdict.message;
 }
 
 enum reply handle_delete_topics(struct call *call, const struct delete_topics_request *request,

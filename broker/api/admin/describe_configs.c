@@ -1,7 +1,7 @@
 #include "broker/api/admin/config_view.h"
-#include "broker/api/admin/verdict.h"
 #include "broker/api/handlers.h"
 #include "broker/base/topic_name.h"
+#include "broker/base/verdict.h"
 
 static bool check_node(const struct call *call,
                        const struct describe_configs_request_resource *resource,
@@ -9,41 +9,44 @@ static bool check_node(const struct call *call,
 {
     int64_t id;
     if (!bytes_to_integer(resource->resource_name, &id))
-        return reject(verdict, KAFKA_INVALID_REQUEST,
-                      "Broker id must be an integer, but it is: %.*s",
-                      BYTES_ARGS(resource->resource_name));
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
+                              "Broker id must be an integer, but it is: %.*s",
+                              BYTES_ARGS(resource->resource_name));
     return id == call->endpoint->node_id ||
-           reject(verdict, KAFKA_INVALID_REQUEST,
-                  "Unexpected broker id, expected %d%s but received %.*s", call->endpoint->node_id,
-                  resource->resource_type == RESOURCE_BROKER ? " or empty string," : "",
-                  BYTES_ARGS(resource->resource_name));
+           verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
+                          "Unexpected broker id, expected %d%s but received %.*s",
+                          call->endpoint->node_id,
+                          resource->resource_type == RESOURCE_BROKER ? " or empty string," : "",
+                          BYTES_ARGS(resource->resource_name));
 }
 
 static bool check_resource(const struct call *call,
                            const struct describe_configs_request_resource *resource,
                            struct verdict *verdict)
 {
+    struct problem problem;
     struct bytes name = resource->resource_name;
     switch (resource->resource_type) {
     case RESOURCE_TOPIC:
-        return require(verdict, topic_name_check(name, &verdict->problem),
-                       KAFKA_INVALID_TOPIC_EXCEPTION) &&
-               require(verdict, cluster_find_topic(call->broker->cluster, name) != NULL,
-                       KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
+        return verdict_require(verdict, topic_name_check(name, &problem),
+                               KAFKA_INVALID_TOPIC_EXCEPTION, &problem) &&
+               (cluster_find_topic(call->broker->cluster, name) != NULL ||
+                verdict_fail(verdict, KAFKA_UNKNOWN_TOPIC_OR_PARTITION));
     case RESOURCE_BROKER:
         return name.size == 0 || check_node(call, resource, verdict);
     case RESOURCE_BROKER_LOGGER:
         return name.size > 0
                    ? check_node(call, resource, verdict)
-                   : reject(verdict, KAFKA_INVALID_REQUEST, "Broker id must not be empty");
+                   : verdict_refuse(verdict, KAFKA_INVALID_REQUEST, "Broker id must not be empty");
     case RESOURCE_GROUP:
         return name.size > 0 ||
-               reject(verdict, KAFKA_INVALID_REQUEST, "Group name must not be empty");
+               verdict_refuse(verdict, KAFKA_INVALID_REQUEST, "Group name must not be empty");
     case RESOURCE_CLIENT_METRICS:
-        return name.size > 0 || reject(verdict, KAFKA_INVALID_REQUEST,
-                                       "Client metrics subscription name must not be empty");
+        return name.size > 0 ||
+               verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
+                              "Client metrics subscription name must not be empty");
     default:
-        return reject(verdict, KAFKA_INVALID_REQUEST, "Unsupported resource type: UNKNOWN");
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST, "Unsupported resource type: UNKNOWN");
     }
 }
 
@@ -103,7 +106,7 @@ enum reply handle_describe_configs(struct call *call,
                                    struct describe_configs_response *response)
 {
     FOR_EACH (resource, request->resources) {
-        struct verdict verdict = {0};
+        struct verdict verdict = {call->exchange.arena};
         struct describe_configs_response_result *result =
             add_result(call, response, resource, KAFKA_NONE);
         if (!call_has_room(call)) {
@@ -114,8 +117,8 @@ enum reply handle_describe_configs(struct call *call,
             trim(request, resource->configuration_keys, &result->configs);
         } else {
             result->error_code = verdict.error;
-            if (verdict.error != KAFKA_UNKNOWN_TOPIC_OR_PARTITION)
-                result->error_message = verdict_message(&verdict, call->exchange.arena);
+            if (!bytes_is_null(verdict.message))
+                result->error_message = verdict.message;
         }
     }
     return REPLY_NOW;

@@ -89,7 +89,7 @@ static struct topic *auto_create(struct call *call, struct bytes name, enum kafk
                                  bool *has_logged)
 {
     struct cluster *cluster = call->broker->cluster;
-    struct verdict verdict = {0};
+    struct verdict verdict = {call->exchange.arena};
     enum coordinator_kind kind;
     if (cluster_is_internal_name(name, &kind))
         return cluster_require_internal_topic(cluster, kind);
@@ -97,7 +97,7 @@ static struct topic *auto_create(struct call *call, struct bytes name, enum kafk
     struct topic *topic = create_plain_topic(cluster, name, (struct placement){-1, -1}, &verdict);
     if (topic == NULL && !*has_logged) {
         log_warning(cluster->env->logger, "cannot create topic %.*s for client %.*s: %s",
-                    BYTES_ARGS(name), BYTES_ARGS(call->exchange.client_id), verdict.problem.text);
+                    BYTES_ARGS(name), BYTES_ARGS(call->exchange.client_id), verdict.message.data);
         *has_logged = true;
     }
     /* Waiting will not help a client that has met a limit. */

@@ -4,38 +4,43 @@
 
 bool check_new_topic_name(const struct cluster *cluster, struct bytes name, struct verdict *verdict)
 {
+    struct problem problem;
     if (bytes_equal(name, BYTES("__cluster_metadata")))
-        return reject(verdict, KAFKA_INVALID_REQUEST,
-                      "Creation of internal topic __cluster_metadata is prohibited.");
-    if (!require(verdict, topic_name_check(name, &verdict->problem), KAFKA_INVALID_TOPIC_EXCEPTION))
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
+                              "Creation of internal topic __cluster_metadata is prohibited.");
+    if (!verdict_require(verdict, topic_name_check(name, &problem), KAFKA_INVALID_TOPIC_EXCEPTION,
+                         &problem))
         return false;
     if (cluster_find_topic(cluster, name) != NULL)
-        return reject(verdict, KAFKA_TOPIC_ALREADY_EXISTS, "Topic '%.*s' already exists.",
-                      BYTES_ARGS(name));
+        return verdict_refuse(verdict, KAFKA_TOPIC_ALREADY_EXISTS, "Topic '%.*s' already exists.",
+                              BYTES_ARGS(name));
     const struct topic *twin = cluster_find_lookalike_topic(cluster, name);
     if (HASH_CNT(by_name, cluster->topics) >= (unsigned)cluster->env->settings->max_topics)
-        return reject(verdict, KAFKA_POLICY_VIOLATION, "There are %d topics, which is max.topics.",
-                      cluster->env->settings->max_topics);
-    return twin == NULL || reject(verdict, KAFKA_INVALID_TOPIC_EXCEPTION,
-                                  "Topic '%.*s' collides with existing topic: %s", BYTES_ARGS(name),
-                                  twin->name.data);
+        return verdict_refuse(verdict, KAFKA_POLICY_VIOLATION,
+                              "There are %d topics, which is max.topics.",
+                              cluster->env->settings->max_topics);
+    return twin == NULL || verdict_refuse(verdict, KAFKA_INVALID_TOPIC_EXCEPTION,
+                                          "Topic '%.*s' collides with existing topic: %s",
+                                          BYTES_ARGS(name), twin->name.data);
 }
 
 bool settle_placement(const struct cluster *cluster, struct placement *placement,
                       struct verdict *verdict)
 {
+    struct problem problem;
     if (placement->replication_factor == -1)
         placement->replication_factor = cluster->env->settings->default_replication_factor;
     if (placement->partition_count == -1)
         placement->partition_count = cluster->env->settings->num_partitions;
     if (placement->replication_factor < 1)
-        return reject(verdict, KAFKA_INVALID_REPLICATION_FACTOR,
-                      "Replication factor must be larger than 0, or -1 to use the default value.");
+        return verdict_refuse(
+            verdict, KAFKA_INVALID_REPLICATION_FACTOR,
+            "Replication factor must be larger than 0, or -1 to use the default value.");
     if (placement->partition_count < 1)
-        return reject(verdict, KAFKA_INVALID_PARTITIONS,
-                      "Number of partitions was set to an invalid non-positive value.");
-    verdict->error = cluster_check_placement(cluster, placement, &verdict->problem);
-    return verdict->error == KAFKA_NONE;
+        return verdict_refuse(verdict, KAFKA_INVALID_PARTITIONS,
+                              "Number of partitions was set to an invalid non-positive value.");
+    enum kafka_error error = cluster_check_placement(cluster, placement, &problem);
+    return verdict_require(verdict, error == KAFKA_NONE, error, &problem);
 }
 
 bool check_replicas(const struct cluster *cluster, int32_t partition, struct int32_array replicas,
@@ -45,31 +50,33 @@ bool check_replicas(const struct cluster *cluster, int32_t partition, struct int
     uint64_t listed = 0; /* A bit for each node. */
     bool any_is_up = false;
     if (replicas.count == 0)
-        return reject(verdict, error,
-                      "The manual partition assignment includes an empty replica list.");
+        return verdict_refuse(verdict, error,
+                              "The manual partition assignment includes an empty replica list.");
     FOR_EACH (node, replicas) {
         if (*node < 1 || *node > cluster->node_count)
-            return reject(verdict, error,
-                          "The manual partition assignment includes broker %d, but no such broker "
-                          "is registered.",
-                          *node);
+            return verdict_refuse(
+                verdict, error,
+                "The manual partition assignment includes broker %d, but no such broker "
+                "is registered.",
+                *node);
         if ((listed >> (*node - 1) & 1) != 0)
-            return reject(verdict, error,
-                          "The manual partition assignment includes the broker %d more than once.",
-                          *node);
+            return verdict_refuse(
+                verdict, error,
+                "The manual partition assignment includes the broker %d more than once.", *node);
         listed |= UINT64_C(1) << (*node - 1);
         any_is_up |= cluster_node_is_up(cluster, *node);
     }
     if (factor != 0 && replicas.count != factor)
-        return reject(
+        return verdict_refuse(
             verdict, error,
             "The manual partition assignment includes a partition with %d replica(s), but "
             "this is not consistent with previous partitions, which have %d replica(s).",
             replicas.count, factor);
-    return any_is_up || reject(verdict, error,
-                               "All brokers specified in the manual partition assignment for "
-                               "partition %d are fenced or in controlled shutdown.",
-                               partition);
+    return any_is_up ||
+           verdict_refuse(verdict, error,
+                          "All brokers specified in the manual partition assignment for "
+                          "partition %d are fenced or in controlled shutdown.",
+                          partition);
 }
 
 struct topic *create_plain_topic(struct cluster *cluster, struct bytes name,
@@ -80,21 +87,21 @@ struct topic *create_plain_topic(struct cluster *cluster, struct bytes name,
         return NULL;
     struct topic *topic =
         cluster_create_topic(cluster, name, &placement, (struct topic_record_override_array){0});
-    require_stored(verdict, topic != NULL);
+    verdict_require_stored(verdict, topic != NULL);
     return topic;
 }
 
-static bool create_listed(struct cluster *cluster, struct topic_option option,
+static bool create_listed(struct cluster *cluster, struct topic_option option, struct arena *arena,
                           struct problem *problem)
 {
-    struct verdict verdict = {0};
+    struct verdict verdict = {arena};
     const struct topic *topic = cluster_find_topic(cluster, option.name);
     if (topic == NULL)
         topic = create_plain_topic(
             cluster, option.name, (struct placement){option.partitions, option.replicas}, &verdict);
     if (topic == NULL)
         return problem_set(problem, "cannot create the topic %s: %s", option.name.data,
-                           verdict.problem.text);
+                           verdict.message.data);
     if (option.partitions != -1 && option.partitions != topic->partition_count)
         log_warning(cluster->env->logger, "topic %s already exists, and keeps its %d partition(s)",
                     option.name.data, topic->partition_count);
@@ -107,7 +114,7 @@ bool admin_create_listed_topics(struct cluster *cluster, struct problem *problem
     struct topic_option_array listed = {0};
     bool succeeded = topic_options_parse(cluster->env->settings->topics, &arena, &listed, problem);
     FOR_EACH (option, listed)
-        succeeded = succeeded && create_listed(cluster, *option, problem);
+        succeeded = succeeded && create_listed(cluster, *option, &arena, problem);
     arena_free(&arena);
     return succeeded;
 }

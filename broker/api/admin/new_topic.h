@@ -1,7 +1,7 @@
 /* The checks that every way of making topics and partitions shares. */
 #pragma once
 
-#include "broker/api/admin/verdict.h"
+#include "broker/base/verdict.h"
 #include "broker/cluster/cluster.h"
 
 /* Kafka's own limit on the partitions that one request adds. */
