@@ -84,26 +84,24 @@ static void add_error(struct call *call, struct metadata_response *response, str
     out->is_internal = cluster_is_internal_name(name, &kind);
 }
 
-/* The reply has no room for a reason, so the first refusal of a request is logged. */
-static struct topic *auto_create(struct call *call, struct bytes name, enum kafka_error *error,
-                                 bool *has_logged)
+/* Kafka creates in the background, so even a success leaves the topic unknown in this reply.
+ * The reply has no room for a reason, so the first refusal of a request is logged. */
+static enum kafka_error auto_create(struct call *call, struct bytes name, bool *has_logged)
 {
     struct cluster *cluster = call->broker->cluster;
     struct verdict verdict = {call->exchange.arena};
     enum coordinator_kind kind;
-    if (cluster_is_internal_name(name, &kind))
-        return cluster_require_internal_topic(cluster, kind);
-
-    struct topic *topic = create_plain_topic(cluster, name, (struct placement){-1, -1}, &verdict);
-    if (topic == NULL && !*has_logged) {
+    if (cluster_is_internal_name(name, &kind)) {
+        cluster_require_internal_topic(cluster, kind);
+    } else if (!create_plain_topic(cluster, name, (struct placement){-1, -1}, &verdict) &&
+               !*has_logged) {
         log_warning(cluster->env->logger, "cannot create topic %.*s for client %.*s: %s",
                     BYTES_ARGS(name), BYTES_ARGS(call->exchange.client_id), verdict.message.data);
         *has_logged = true;
     }
     /* Waiting will not help a client that has met a limit. */
-    if (verdict.error == KAFKA_POLICY_VIOLATION)
-        *error = verdict.error;
-    return topic;
+    return verdict.error == KAFKA_POLICY_VIOLATION ? verdict.error
+                                                   : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
 }
 
 static void describe_by_name(struct call *call, const struct metadata_request *request,
@@ -122,7 +120,7 @@ static void describe_by_name(struct call *call, const struct metadata_request *r
         enum kafka_error error = topic == NULL ? missing_topic_error(wanted->name) : KAFKA_NONE;
         if (error == KAFKA_UNKNOWN_TOPIC_OR_PARTITION && creates &&
             cluster->partition_count - partitions_before < MOST_NEW_PARTITIONS)
-            topic = auto_create(call, wanted->name, &error, &has_logged);
+            error = auto_create(call, wanted->name, &has_logged);
         if (topic != NULL)
             describe_topic(call, topic, response);
         else

@@ -65,9 +65,13 @@ describe(enum resource_type type, const char *resource_name, const char *name)
     return result->configs.items;
 }
 
-START_TEST(a_topic_exists_in_the_reply_that_creates_it)
+START_TEST(a_topic_exists_in_the_reply_after_the_one_that_creates_it)
 {
     start(world_new("num.partitions=3", NULL));
+    ck_assert_int_eq(metadata(13, "new")->topics.items->error_code,
+                     KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
+    ck_assert_int_eq(metadata(13, "__consumer_offsets")->topics.items->error_code,
+                     KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
     const struct metadata_response_topic *topic = metadata(13, "new")->topics.items;
     ck_assert_int_eq(topic->error_code, KAFKA_NONE);
     ck_assert_int_eq(topic->partitions.count, 3);
@@ -199,6 +203,7 @@ START_TEST(limits_refuse_and_name_themselves)
 {
     start(world_new("max.topics=1", "max.configured.groups=1", "max.config.bytes=40",
                     "response.max.bytes=1000", NULL));
+    metadata(13, "a");
     ck_assert_int_eq(metadata(13, "a")->topics.items->error_code, KAFKA_NONE);
     ck_assert_int_eq(metadata(13, "b")->topics.items->error_code, KAFKA_POLICY_VIOLATION);
     ck_assert_ptr_nonnull(strstr(world->log.data, "max.topics"));
@@ -244,7 +249,7 @@ START_TEST(pages_of_all_topics_miss_none)
     }
 }
 
-RUN_TESTS(NULL, tear_down, a_topic_exists_in_the_reply_that_creates_it,
+RUN_TESTS(NULL, tear_down, a_topic_exists_in_the_reply_after_the_one_that_creates_it,
           metadata_waits_until_the_new_topic_is_durable, settings_can_forbid_creating_and_deleting,
           internal_topics_cannot_be_deleted, a_stopped_node_leaves_the_metadata,
           each_layer_of_a_setting_hides_the_one_below,
