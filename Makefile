@@ -6,28 +6,23 @@ BUILD ?= build/sanitized
 CFLAGS ?= -O1 -g -fno-omit-frame-pointer
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 endif
+# PORTABLE=1 builds, on Linux, the code that macOS takes in place of Linux's own calls.
+ifdef PORTABLE
+BUILD ?= build/portable
+endif
 BUILD ?= build
 CFLAGS ?= -O2 -g
-# Builds the code generator, so a cross build sets it.
-HOST_CC ?= $(CC)
+
+include conf/toolchain.mk
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
             -Wno-missing-field-initializers -Wno-unused-parameter -Wno-format-truncation \
             -Wno-unknown-warning-option
 GENERATED := $(BUILD)/generated
 LANGUAGE := -std=c23 -D_GNU_SOURCE -I. -I$(GENERATED)
-# A position-dependent program has no tables to relocate, so it starts sooner and stays smaller.
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -fno-pie \
-          -ffunction-sections -fdata-sections
-LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -no-pie -Wl,--gc-sections
-
-# Archives, because loading these as shared objects would triple the start time.
-ARCHIVES = $(shell pkg-config --libs-only-l libuv-static 2>/dev/null | cut -d' ' -f1 | grep . \
-                   || echo -luv) \
-           -ljansson -levent_extra -levent_pthreads -levent_core -lpcre2-8 -lssl -lcrypto \
-           -lz -lsnappy -llz4 -lzstd -lstdc++
-LIBRARIES = -Wl,-Bstatic $(ARCHIVES) -Wl,$(LIBC_LINKAGE) -static-libgcc -pthread
-LIBC_LINKAGE := -Bdynamic
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(SYSTEM_CPPFLAGS) $(CFLAGS) $(SANITIZERS) \
+          $(SYSTEM_CFLAGS)
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $(SYSTEM_LDFLAGS)
 
 find = $(sort $(shell find $(1) -name '$(2)' -not -path '*/node_modules/*' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(patsubst $(GENERATED)/%,generated/%,$(1)))
@@ -44,7 +39,8 @@ GENERATE := $(BUILD)/generate
 LIBRARY := $(BUILD)/libmuster.a
 MUSTER := $(BUILD)/muster
 
-.PHONY: all run clean compiler
+.DEFAULT_GOAL := all
+.PHONY: all run clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -67,12 +63,8 @@ $(BUILD)/objects/generated/%.o: $(GENERATED)/%.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
 	@$(COMPILE) --embed-dir=. -MMD -MP -c -o $@ $<
 
-compiler:
-	$(if $(shell echo '#embed "LICENSE"' | $(CC) -std=c23 -E - >/dev/null 2>&1 || echo old), \
-	    $(error muster needs a C23 compiler such as GCC 16 or clang 22, and $(CC) is not one: try make CC=clang-22))
-
 $(GENERATE): $(GENERATOR_SOURCES) protocol/generate/declaration.h protocol/support/arena.c \
-             protocol/support/memory.c | compiler
+             protocol/support/memory.c | toolchain
 	@mkdir -p $(@D)
 	@$(HOST_CC) $(LANGUAGE) $(WARNINGS) -o $@ $(filter %.c,$^)
 
@@ -113,5 +105,5 @@ run:
 clean:
 	rm -rf build
 
-include tests/rules.mk $(wildcard conf/*.mk) packages/rules.mk
+include tests/rules.mk conf/install.mk conf/settings.mk packages/rules.mk
 -include $(call find,$(BUILD)/objects,*.d)

@@ -1,7 +1,6 @@
 # make install, make uninstall, make static and make dist. docs/install.md describes them.
 PREFIX ?= /usr/local
 VERSION = $(shell sed -n 's/.*define MUSTER_VERSION "\(.*\)"/\1/p' broker/version.h)
-MACHINE = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 STATIC := $(BUILD)/static/muster
 NOTICES := $(BUILD)/THIRD-PARTY-NOTICES
 DIST := $(BUILD)/dist
@@ -24,11 +23,10 @@ uninstall:
 
 static: $(STATIC) $(NOTICES)
 
-$(STATIC): LIBC_LINKAGE := -Bstatic
 $(STATIC): $(call objects,broker/main.c) $(LIBRARY)
 	@mkdir -p $(@D)
 	@echo "LD $@"
-	@$(LINK) -static -s -o $@ $^ $(LIBRARIES)
+	@$(LINK) $(SHIPPED_LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 # The linker says which files it read. uthash is only headers, so the compiler says where they are.
 $(NOTICES): $(call objects,broker/main.c) $(LIBRARY) conf/notices
@@ -37,12 +35,14 @@ $(NOTICES): $(call objects,broker/main.c) $(LIBRARY) conf/notices
 	@conf/notices $(abspath $(BUILD)) <$@.inputs >$@
 	@rm $@.program $@.inputs
 
+# GNU and BSD tar share no option that renames files, hence the link.
 dist: $(STATIC) $(NOTICES)
 	@mkdir -p $(DIST)
 	@cp LICENSE $(NOTICES) $(DIST)
-	@cp $(STATIC) $(DIST)/muster-$(VERSION)-linux-$(MACHINE)
-	@tar --create --gzip --file $(DIST)/muster-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
-	    --exclude=__pycache__ --exclude=node_modules --exclude=target \
-	    --transform 's,^,muster-$(VERSION)/,' \
-	    $(DISTRIBUTED)
+	@cp $(STATIC) $(DIST)/muster-$(VERSION)-$(SYSTEM)-$(MACHINE)
+	@ln -sfn '$(CURDIR)' $(BUILD)/muster-$(VERSION)
+	@COPYFILE_DISABLE=1 TAR_OPTIONS='--sort=name --owner=0 --group=0' \
+	    tar -czf $(DIST)/muster-$(VERSION).tar.gz --exclude=__pycache__ --exclude=node_modules \
+	    --exclude=target -C $(BUILD) $(addprefix muster-$(VERSION)/,$(DISTRIBUTED))
+	@rm $(BUILD)/muster-$(VERSION)
 	@ls $(DIST)/*

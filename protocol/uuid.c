@@ -20,7 +20,7 @@ struct uuid_text uuid_format(struct uuid id)
     return out;
 }
 
-bool uuid_parse(struct bytes text, struct uuid *id)
+bool uuid_from_text(struct bytes text, struct uuid *id)
 {
     if (text.size != DIGITS)
         return false;

@@ -36,7 +36,8 @@ lint-tidy: $(patsubst %,tidy/%,$(filter %.c,$(C_FILES)))
 
 # `make tidy/FILE.c` checks one file.
 tidy/%: $(GENERATED_HEADERS)
-	@clang-tidy-22 --quiet $* -- $(LANGUAGE) $(WARNINGS) -Werror -fno-caret-diagnostics
+	@clang-tidy-22 --quiet $* -- $(LANGUAGE) $(SYSTEM_CPPFLAGS) $(WARNINGS) -Werror \
+	    -fno-caret-diagnostics
 
 lint-shell:
 	@shellcheck $$(grep -rlE '^#!/(usr/)?bin/(env )?(ba)?sh' .ci conf tests)

@@ -64,7 +64,7 @@ bool address_parse(const char *text, struct address *address, struct problem *pr
 static int connect_to(const struct addrinfo *candidate, int timeout_ms)
 {
     struct timeval limit = {.tv_sec = timeout_ms / 1000, .tv_usec = timeout_ms % 1000 * 1000};
-    int fd = socket(candidate->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int fd = socket(candidate->ai_family, SOCK_STREAM, 0);
 
     if (fd < 0)
         return -errno;

@@ -4,17 +4,15 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
 #include <unistd.h>
+#include <uv.h>
 
 #include "broker/check/fixtures.h"
 #include "broker/check/play.h"
 #include "protocol/messages.h"
 #include "protocol/support/map.h"
 
-enum {
-    PROGRESS_INTERVAL_NS = 20 * 1000 * 1000
-};
+constexpr int PROGRESS_INTERVAL_MS = 20;
 
 struct runner {
     struct suite *suite;
@@ -138,7 +136,7 @@ static void play_next_run(struct runner *runner, struct scenario *scenario)
     buffer_free(&failure);
 }
 
-static void *work(void *argument)
+static void work(void *argument)
 {
     struct runner *runner = argument;
     struct scenario *scenario;
@@ -148,16 +146,25 @@ static void *work(void *argument)
         play_next_run(runner, scenario);
     runner->workers_busy--;
     pthread_mutex_unlock(&runner->lock);
-    return NULL;
+}
+
+/* macOS has no sigtimedwait(). */
+static bool take_interruption(const sigset_t *signals)
+{
+    sigset_t pending;
+
+    sigpending(&pending);
+    return (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM)) &&
+           sigwait(signals, &(int){0}) == 0;
 }
 
 /* Returns when the workers are done, or at a first signal, so that a second ends the process. */
 static void watch(struct runner *runner, const sigset_t *signals)
 {
     for (bool watching = true; watching;) {
-        int signal = sigtimedwait(signals, NULL, &(struct timespec){0, PROGRESS_INTERVAL_NS});
+        link_sleep_ms(PROGRESS_INTERVAL_MS);
         pthread_mutex_lock(&runner->lock);
-        runner->interrupted = signal > 0;
+        runner->interrupted = take_interruption(signals);
         watching = runner->workers_busy > 0 && !runner->interrupted;
         clear_progress(runner);
         if (runner->interrupted)
@@ -171,7 +178,7 @@ static void watch(struct runner *runner, const sigset_t *signals)
 static void play_all(struct runner *runner)
 {
     int wanted = MIN(runner->options->jobs, runner->run_count);
-    pthread_t *workers = xcalloc((size_t)wanted + 1, sizeof *workers);
+    uv_thread_t *workers = xcalloc((size_t)wanted + 1, sizeof *workers);
     sigset_t signals;
     int started = 0;
 
@@ -180,14 +187,15 @@ static void play_all(struct runner *runner)
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     pthread_mutex_lock(&runner->lock);
-    while (started < wanted && pthread_create(&workers[started], NULL, work, runner) == 0)
+    /* libuv gives threads a full stack, where musl and macOS would give a small one. */
+    while (started < wanted && uv_thread_create(&workers[started], work, runner) == 0)
         started++;
     runner->workers_busy = started;
     pthread_mutex_unlock(&runner->lock);
     watch(runner, &signals);
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
     while (started > 0)
-        pthread_join(workers[--started], NULL);
+        uv_thread_join(&workers[--started]);
     free(workers);
 }
 
@@ -215,7 +223,7 @@ bool runner_run(struct suite *suite, const struct target *target,
     };
     struct scenario *scenario;
 
-    if (getrandom(&runner.nonce, sizeof runner.nonce, 0) < 0)
+    if (uv_random(nullptr, nullptr, &runner.nonce, sizeof runner.nonce, 0, nullptr) != 0)
         runner.nonce = (uint32_t)getpid();
     plan_all(&runner);
     if (asks_for_producer_ids(suite))

@@ -152,7 +152,7 @@ bool port_set_listening(struct port *port, bool listening, struct problem *probl
 {
     port_unwatch(port);
     close_sockets(port);
-    int error = bind_sockets(port, listening);
+    int error = listening || SYSTEM_IDLE_SOCKET_REFUSES ? bind_sockets(port, listening) : 0;
     return error == 0 ||
            problem_set(problem, "cannot take port %d again: %s", port->number, strerror(error));
 }

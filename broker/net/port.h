@@ -34,7 +34,7 @@ bool port_open(struct port *port, const char *host, int number, const char *opti
                struct problem *problem);
 void port_watch(struct port *port, uv_loop_t *loop);
 void port_unwatch(struct port *port);
-/* Refuses connections, or takes them again, while keeping the number. Unwatches the port. */
+/* Refuses connections, or takes them again under the same number. Unwatches the port. */
 bool port_set_listening(struct port *port, bool listening, struct problem *problem);
 /* Accepts a port that never opened. */
 void port_close(struct port *port);

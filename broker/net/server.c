@@ -1,8 +1,8 @@
 #include "broker/net/server.h"
 
 #include <signal.h>
-#include <sys/resource.h>
 
+#include "broker/net/system.h"
 #include "broker/net/workers.h"
 
 static int64_t stopwatch_us(void)
@@ -32,15 +32,10 @@ static void on_turn_end(uv_prepare_t *turn_end)
 
 static void prepare_process(void)
 {
-    struct rlimit files;
-
     /* Both come back as errors from the call that failed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
+    system_raise_file_limit();
 }
 
 bool server_bind(struct server *server, const struct settings *settings,

@@ -1,20 +1,20 @@
 #include "broker/net/system.h"
 
+#include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "protocol/support/memory.h"
 
-#ifdef __linux__
+#ifndef MUSTER_PORTABLE
 
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/sendfile.h>
 
-enum {
-    SEND_MORE = MSG_MORE
-};
+constexpr int SEND_MORE = MSG_MORE;
 
 int system_tcp_socket(int family)
 {
@@ -40,27 +40,33 @@ int system_passing_file(char **path)
     return file;
 }
 
-void system_die_with_parent(void)
+pid_t system_fork_dependent(void)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    pid_t parent = getpid();
+    pid_t child = fork();
+
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != parent)
+            _exit(EXIT_FAILURE);
+    }
+    return child;
 }
 
 #else
 
 #include <fcntl.h>
-#include <stdlib.h>
+#include <stdio.h>
 
-enum {
-    SEND_MORE = 0
-};
+constexpr int SEND_MORE = 0;
 
-static int with_flags(int socket)
+static int with_flags(int fd)
 {
-    if (socket >= 0) {
-        fcntl(socket, F_SETFL, O_NONBLOCK);
-        fcntl(socket, F_SETFD, FD_CLOEXEC);
+    if (fd >= 0) {
+        fcntl(fd, F_SETFL, O_NONBLOCK);
+        fcntl(fd, F_SETFD, FD_CLOEXEC);
     }
-    return socket;
+    return fd;
 }
 
 int system_tcp_socket(int family)
@@ -81,17 +87,65 @@ ssize_t system_send_file(int socket, int file, int64_t position, size_t size)
     return got <= 0 ? got : write(socket, part, (size_t)got);
 }
 
-int system_passing_file(char **path)
+static char passing_path[] = "/tmp/muster-XXXXXX";
+
+static void remove_passing_file(void)
 {
-    *path = xstrdup("/tmp/muster-XXXXXX");
-    return with_flags(mkstemp(*path));
+    unlink(passing_path);
 }
 
-void system_die_with_parent(void)
+int system_passing_file(char **path)
 {
+    int file = mkostemp(passing_path, O_CLOEXEC);
+
+    if (file >= 0)
+        atexit(remove_passing_file);
+    *path = xstrdup(passing_path);
+    return file;
+}
+
+static int to_guard;
+
+static void dismiss_guard(void)
+{
+    dprintf(to_guard, "\n");
+}
+
+/* A shell stands guard on a pipe, and kills the child if the pipe ends without a line. */
+pid_t system_fork_dependent(void)
+{
+    pid_t child = fork();
+    int ends[2];
+
+    if (child <= 0 || pipe(ends) != 0)
+        return child;
+    char *script = xasprintf("read line || kill -9 %d 2>&-", child);
+    to_guard = with_flags(ends[1]);
+    if (fork() == 0) {
+        setsid(); /* Out of the way of the terminal's signals. */
+        dup2(ends[0], STDIN_FILENO);
+        execl("/bin/sh", "sh", "-c", script, nullptr);
+        _exit(EXIT_FAILURE);
+    }
+    close(ends[0]);
+    free(script);
+    atexit(dismiss_guard);
+    return child;
 }
 
 #endif
+
+void system_raise_file_limit(void)
+{
+    /* macOS starts at 256, calls its ceiling unlimited, and may refuse more than this. */
+    constexpr rlim_t always_allowed = 10240;
+    struct rlimit files;
+
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 &&
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max}) != 0 &&
+        files.rlim_cur < always_allowed)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){always_allowed, files.rlim_max});
+}
 
 ssize_t system_send(int socket, struct iovec *parts, int count, bool more)
 {

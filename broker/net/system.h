@@ -5,17 +5,27 @@
 #include <sys/types.h>
 #include <sys/uio.h>
 
+/* Whether a socket that is bound but not listening refuses connections. macOS leaves them waiting.
+ */
+#ifdef MUSTER_PORTABLE
+constexpr bool SYSTEM_IDLE_SOCKET_REFUSES = false;
+#else
+constexpr bool SYSTEM_IDLE_SOCKET_REFUSES = true;
+#endif
+
 /* All give -1 and set errno on failure. Sockets are non-blocking and closed on exec. */
 
-int system_tcp_socket(int family);
-int system_accept(int listener);
+[[nodiscard]] int system_tcp_socket(int family);
+[[nodiscard]] int system_accept(int listener);
 /* `more` says that further bytes follow at once, so these need no packet of their own. */
-ssize_t system_send(int socket, struct iovec *parts, int count, bool more);
-ssize_t system_send_file(int socket, int file, int64_t position, size_t size);
+[[nodiscard]] ssize_t system_send(int socket, struct iovec *parts, int count, bool more);
+[[nodiscard]] ssize_t system_send_file(int socket, int file, int64_t position, size_t size);
 
-/* An empty file that this user's other processes can open at *path, which is for free(). Where the
- * system allows, it is on no disk and ends with its descriptor. */
-int system_passing_file(char **path);
+/* An empty file that this user's other processes can open at *path, which is for free(). A process
+ * has at most one. On Linux it is on no disk; elsewhere it is removed at exit. */
+[[nodiscard]] int system_passing_file(char **path);
 
-/* Called in a child: has it killed when its parent dies, where the system can. */
-void system_die_with_parent(void);
+void system_raise_file_limit(void);
+
+/* As fork(), but the child is killed if this process is. Call it once. */
+[[nodiscard]] pid_t system_fork_dependent(void);

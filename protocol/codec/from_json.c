@@ -103,7 +103,7 @@ static bool import_value(const struct importer *importer, const struct field *fi
         *(double *)value = json_number_value(json);
         return json_is_number(json) || refuse(importer, field, "a number");
     case FIELD_UUID:
-        return uuid_parse(text_of(json), value) || refuse(importer, field, "a 22-character id");
+        return uuid_from_text(text_of(json), value) || refuse(importer, field, "a 22-character id");
     case FIELD_STRING:
     case FIELD_BYTES:
         if (json_is_integer(json)) {

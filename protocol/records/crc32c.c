@@ -47,7 +47,6 @@ static bool has_instruction(void)
 }
 
 #elif defined(__aarch64__)
-#include <sys/auxv.h>
 
 #ifdef __clang__
 #define WITH_INSTRUCTION __attribute__((target("crc")))
@@ -60,10 +59,12 @@ static bool has_instruction(void)
 #define ADD_BYTE __crc32cb
 #endif
 
-static bool has_instruction(void)
-{
-    return (getauxval(AT_HWCAP) & HWCAP_CRC32) != 0;
-}
+#ifdef __ARM_FEATURE_CRC32 /* As on every Mac. */
+#define has_instruction() true
+#else
+#include <sys/auxv.h>
+#define has_instruction() ((getauxval(AT_HWCAP) & HWCAP_CRC32) != 0)
+#endif
 #endif
 
 #ifdef WITH_INSTRUCTION

@@ -1,5 +1,6 @@
 #include "storage/system/platform.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +15,24 @@ static int64_t physical_memory(void)
     return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }
 
-#ifdef __linux__
+#ifdef __APPLE__
+
+/* Here fsync() stops at the drive's cache. It is the best that a network file system offers. */
+int platform_sync(int fd)
+{
+    int result = fcntl(fd, F_FULLFSYNC);
+
+    return result != 0 && errno == ENOTSUP ? fsync(fd) : result;
+}
+
+/* sync() would not wait. */
+int platform_sync_all(int fd)
+{
+    errno = fsync_volume_np(fd, SYNC_VOLUME_FULLSYNC | SYNC_VOLUME_WAIT);
+    return errno != 0 ? -1 : platform_sync(fd);
+}
+
+#else
 
 int platform_sync(int fd)
 {
@@ -25,6 +43,15 @@ int platform_sync_all(int fd)
 {
     return syncfs(fd);
 }
+
+#endif
+
+#ifndef MUSTER_PORTABLE
+
+/* Linux 5.14 has it, and musl does not name it. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
 
 void platform_start_writing(int fd)
 {
@@ -76,17 +103,6 @@ void platform_touch(void *start, size_t size)
 }
 
 #else
-
-int platform_sync(int fd)
-{
-    return fcntl(fd, F_FULLFSYNC);
-}
-
-int platform_sync_all(int fd)
-{
-    sync();
-    return platform_sync(fd);
-}
 
 void platform_start_writing(int fd)
 {

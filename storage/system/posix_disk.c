@@ -42,7 +42,7 @@ static int posix_lock_directory(struct disk *disk, const char *path)
     return error != 0 ? error : fd;
 }
 
-static void posix_close(struct disk *disk, int fd)
+static void posix_close_file(struct disk *disk, int fd)
 {
     close(fd);
 }
@@ -152,7 +152,7 @@ struct disk posix_disk(void)
     return (struct disk){
         .open = posix_open,
         .lock_directory = posix_lock_directory,
-        .close = posix_close,
+        .close = posix_close_file,
         .read = posix_read,
         .write = posix_write,
         .truncate = posix_truncate,

@@ -44,11 +44,8 @@ static void pass_signal(int number, siginfo_t *origin, void *context)
 }
 
 [[noreturn]] static void become_command(const struct launch *launch,
-                                        const struct inheritance *before, pid_t parent)
+                                        const struct inheritance *before)
 {
-    system_die_with_parent();
-    if (getppid() != parent)
-        _exit(EXIT_FAILURE);
     setrlimit(RLIMIT_NOFILE, &before->files);
     sigaction(SIGPIPE, &before->broken_pipe, NULL);
     sigaction(SIGXFSZ, &before->file_too_large, NULL);
@@ -64,7 +61,6 @@ static bool start_command(const struct launch *launch, struct inheritance *befor
 {
     const struct sigaction pass = {.sa_sigaction = pass_signal,
                                    .sa_flags = SA_SIGINFO | SA_RESTART};
-    pid_t parent = getpid();
     sigset_t all;
 
     setenv("KAFKA_BOOTSTRAP_SERVERS", launch->bootstrap, 1);
@@ -76,9 +72,9 @@ static bool start_command(const struct launch *launch, struct inheritance *befor
 
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before->mask);
-    pid_t pid = fork();
+    pid_t pid = system_fork_dependent();
     if (pid == 0)
-        become_command(launch, before, parent);
+        become_command(launch, before);
     if (pid < 0)
         print_error("cannot start %s: %s", launch->options.command[0], strerror(errno));
     child_pid = MAX(pid, 0);

@@ -18,7 +18,7 @@ enum {
     RECHECK_MS = 250,
 };
 
-struct wait {
+struct group_wait {
     struct control_call *call;
     struct group_watcher watcher;
     const char *state; /* Or NULL. */
@@ -64,14 +64,14 @@ static bool knows_lag(const struct group *group)
     return has_partitions && (has_state(group, "Stable") || has_state(group, "Empty"));
 }
 
-static bool is_met(const struct wait *wait, const struct group *group)
+static bool is_met(const struct group_wait *wait, const struct group *group)
 {
     return (wait->members == ANY || wait->members == (group ? group_member_count(group) : 0)) &&
            (wait->state == NULL || has_state(group, wait->state)) &&
            (wait->lag == ANY || (knows_lag(group) && group_lag(group) <= wait->lag));
 }
 
-static void describe_conditions(struct buffer *text, const struct wait *wait)
+static void describe_conditions(struct buffer *text, const struct group_wait *wait)
 {
     const char *separator = " ";
 
@@ -108,7 +108,7 @@ static void describe_lag(struct buffer *text, const struct group *group, struct 
         buffer_printf(text, "no member holds.");
 }
 
-static struct control_reply timed_out(const struct wait *wait, const struct group *group)
+static struct control_reply timed_out(const struct group_wait *wait, const struct group *group)
 {
     struct buffer text = {0};
 
@@ -129,14 +129,14 @@ static struct control_reply timed_out(const struct wait *wait, const struct grou
 
 static void stop_waiting(struct control_call *call)
 {
-    struct wait *wait = call->state;
+    struct group_wait *wait = call->state;
 
     DL_DELETE(call->broker->groups->watchers, &wait->watcher);
 }
 
 static struct control_reply look(struct control_call *call)
 {
-    const struct wait *wait = call->state;
+    const struct group_wait *wait = call->state;
     const struct group *group = groups_find(call->broker->groups, wait->watcher.group_id);
     int64_t left_ms = wait->deadline_ms - call->broker->env.clock->real_ms;
 
@@ -149,21 +149,21 @@ static struct control_reply look(struct control_call *call)
 
 static void on_change(struct group_watcher *watcher)
 {
-    struct wait *wait = CONTAINER_OF(watcher, struct wait, watcher);
+    struct group_wait *wait = CONTAINER_OF(watcher, struct group_wait, watcher);
 
     control_hasten(wait->call, wait->lag != ANY ? LAG_DELAY_MS : 0);
 }
 
 static struct control_reply begin_wait(struct control_call *call)
 {
-    struct wait *wait = arena_alloc(&call->arena, sizeof *wait);
+    struct group_wait *wait = arena_alloc(&call->arena, sizeof *wait);
     struct problem problem;
 
-    *wait = (struct wait){call,
-                          {call->parts[0], on_change},
-                          .members = ANY,
-                          .lag = ANY,
-                          .timeout_ms = USUAL_TIMEOUT_MS};
+    *wait = (struct group_wait){call,
+                                {call->parts[0], on_change},
+                                .members = ANY,
+                                .lag = ANY,
+                                .timeout_ms = USUAL_TIMEOUT_MS};
     if (!read_state(call->parameters, &wait->state, &problem) ||
         !parameter_integer(call->parameters, "members", 0, INT32_MAX, &wait->members, &problem) ||
         !parameter_integer(call->parameters, "lag", 0, INT64_MAX, &wait->lag, &problem) ||

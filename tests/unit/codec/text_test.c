@@ -37,9 +37,9 @@ START_TEST(ids_are_spelt_as_kafka_spells_them)
     struct uuid parsed;
 
     ck_assert(strcmp(uuid_format(one).text, "AAAAAAAAAAAAAAAAAAAAAQ") == 0);
-    ck_assert(uuid_parse(BYTES("-_8AAAAAAAAAAAAAAAAAAQ"), &parsed));
+    ck_assert(uuid_from_text(BYTES("-_8AAAAAAAAAAAAAAAAAAQ"), &parsed));
     ck_assert(uuid_equal(parsed, (struct uuid){{0xFB, 0xFF, [15] = 1}}));
-    ck_assert(!uuid_parse(BYTES("+AAAAAAAAAAAAAAAAAAAAQ"), &parsed));
+    ck_assert(!uuid_from_text(BYTES("+AAAAAAAAAAAAAAAAAAAAQ"), &parsed));
 }
 END_TEST
 
