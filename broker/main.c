@@ -4,6 +4,7 @@
 
 #include "broker/cli/command.h"
 #include "broker/cli/print.h"
+#include "broker/cli/process.h"
 #include "broker/version.h"
 #include "protocol/support/nearest.h"
 
@@ -44,7 +45,7 @@ static bool could_be_command(const char *word)
     return *word != '\0' && *word != '-' && strpbrk(word, "./") == NULL;
 }
 
-int main(int argc, char **argv)
+static int run(int argc, char **argv)
 {
     const char *first = argc > 1 ? argv[1] : "";
     const struct command *command = &serve_command;
@@ -72,4 +73,12 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
     return command->run(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+    if (process_open_standard_streams())
+        return run(argc, process_hide_secrets(argc, argv));
+    print_error("a standard stream is closed, and there is no /dev/null to put in its place");
+    return EXIT_FAILURE;
 }

@@ -32,6 +32,11 @@ static void on_turn_end(uv_prepare_t *turn_end)
 
 static void prepare_process(void)
 {
+    sigset_t none;
+
+    /* A parent's blocked signals are inherited, and would leave no way to stop. */
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
     /* Both come back as errors from the call that failed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -1,11 +1,24 @@
 #include "broker/net/system.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "protocol/support/memory.h"
+#include "protocol/support/buffer.h"
+
+static char *read_all(FILE *stream, int (*end)(FILE *stream))
+{
+    struct buffer text = {0};
+
+    for (int byte; stream != NULL && (byte = getc(stream)) != EOF;)
+        buffer_append(&text, &(char){(char)byte}, 1);
+    buffer_append(&text, "", 1);
+    if (stream != NULL)
+        end(stream);
+    return text.data;
+}
 
 #ifndef MUSTER_PORTABLE
 
@@ -40,23 +53,27 @@ int system_passing_file(char **path)
     return file;
 }
 
-pid_t system_fork_dependent(void)
+void system_die_with_parent(void)
 {
-    pid_t parent = getpid();
-    pid_t child = fork();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
 
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != parent)
-            _exit(EXIT_FAILURE);
-    }
-    return child;
+void system_adopt_orphans(void)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+char *system_list_children(pid_t parent)
+{
+    char path[64];
+
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", parent, parent);
+    return read_all(fopen(path, "re"), fclose);
 }
 
 #else
 
 #include <fcntl.h>
-#include <stdio.h>
 
 constexpr int SEND_MORE = 0;
 
@@ -104,33 +121,20 @@ int system_passing_file(char **path)
     return file;
 }
 
-static int to_guard;
-
-static void dismiss_guard(void)
+void system_die_with_parent(void)
 {
-    dprintf(to_guard, "\n");
 }
 
-/* A shell stands guard on a pipe, and kills the child if the pipe ends without a line. */
-pid_t system_fork_dependent(void)
+void system_adopt_orphans(void)
 {
-    pid_t child = fork();
-    int ends[2];
+}
 
-    if (child <= 0 || pipe(ends) != 0)
-        return child;
-    char *script = xasprintf("read line || kill -9 %d 2>&-", child);
-    to_guard = with_flags(ends[1]);
-    if (fork() == 0) {
-        setsid(); /* Out of the way of the terminal's signals. */
-        dup2(ends[0], STDIN_FILENO);
-        execl("/bin/sh", "sh", "-c", script, nullptr);
-        _exit(EXIT_FAILURE);
-    }
-    close(ends[0]);
-    free(script);
-    atexit(dismiss_guard);
-    return child;
+char *system_list_children(pid_t parent)
+{
+    char command[64];
+
+    snprintf(command, sizeof command, "exec pgrep -P %d", parent);
+    return read_all(popen(command, "r"), pclose);
 }
 
 #endif

@@ -27,5 +27,9 @@ constexpr bool SYSTEM_IDLE_SOCKET_REFUSES = true;
 
 void system_raise_file_limit(void);
 
-/* As fork(), but the child is killed if this process is. Call it once. */
-[[nodiscard]] pid_t system_fork_dependent(void);
+/* These two do nothing where the system cannot. */
+void system_die_with_parent(void);
+/* Makes this process the parent of each descendant that loses its own. */
+void system_adopt_orphans(void);
+/* Process ids with white space between, for free(). */
+char *system_list_children(pid_t parent);

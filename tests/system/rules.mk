@@ -14,8 +14,8 @@ test-system-full: $(MUSTER) python-environment
 # The quick ones under ThreadSanitizer, which ends the broker at its first data race.
 test-threads:
 	@conf/install-packages build test
-	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) --no-print-directory BUILD=build/sanitized-threads \
-	    CFLAGS='-O1 -g' SANITIZERS=-fsanitize=thread test-system-quick
+	@TSAN_OPTIONS=halt_on_error=1:atexit_sleep_ms=0 $(MAKE) --no-print-directory \
+	    BUILD=build/sanitized-threads CFLAGS='-O1 -g' SANITIZERS=-fsanitize=thread test-system-quick
 
 soak: $(MUSTER) python-environment
 	@MUSTER_SOAK_SECONDS=1200 $(PYTEST) -s tests/system/test_soak.py
