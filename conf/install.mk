@@ -3,11 +3,12 @@ PREFIX ?= /usr/local
 VERSION = $(shell sed -n 's/.*define MUSTER_VERSION "\(.*\)"/\1/p' broker/version.h)
 STATIC := $(BUILD)/static/muster
 NOTICES := $(BUILD)/THIRD-PARTY-NOTICES
+IMAGE := $(BUILD)/image
 DIST := $(BUILD)/dist
 DISTRIBUTED = $(wildcard .ci .clang-* .github .gitignore *.md LICENSE Makefile \
                          pyproject.toml broker conf docs packages protocol storage tests)
 
-.PHONY: install uninstall static dist
+.PHONY: install uninstall static image-files dist
 
 install: $(MUSTER) $(NOTICES)
 	install -d '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/share/man/man1' \
@@ -34,6 +35,13 @@ $(NOTICES): $(call objects,broker/main.c) $(LIBRARY) conf/notices
 	@echo '#include <uthash.h>' | $(COMPILE) -M -xc - | grep -o '[^ ]*/uthash\.h' >>$@.inputs
 	@conf/notices $(abspath $(BUILD)) <$@.inputs >$@
 	@rm $@.program $@.inputs
+
+# What conf/Dockerfile puts in an empty image. The link leads the usual data directory to the volume,
+# so that an option, a variable or a settings file can each still name another.
+image-files: $(STATIC) $(NOTICES)
+	@mkdir -p $(IMAGE)
+	@cp $^ LICENSE $(IMAGE)
+	@ln -sfn data $(IMAGE)/muster-data
 
 # GNU and BSD tar share no option that renames files, hence the link.
 dist: $(STATIC) $(NOTICES)

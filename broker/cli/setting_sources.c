@@ -184,18 +184,20 @@ bool sources_read_variables(struct sources *sources, char **environment)
     struct arena arena = {0};
     bool succeeded = true;
     for (char **each = environment; succeeded && *each != NULL; each++) {
-        if (strncmp(*each, "KAFKA_", strlen("KAFKA_")) != 0)
+        /* The image sets this, since KAFKA_HOST is taken. */
+        bool is_host = bytes_starts_with(bytes_of(*each), BYTES("MUSTER_LISTEN_HOST="));
+        if (!is_host && strncmp(*each, "KAFKA_", strlen("KAFKA_")) != 0)
             continue;
         struct bytes value = bytes_of(*each);
         struct bytes variable = arena_copy(&arena, bytes_take_until(&value, '='));
         if (value.size == 0)
             continue;
+        const char *name = is_host ? "host" : name_of_variable(variable, &arena);
         if (is_for_clients(variable))
             ignore(sources, variable.data);
         else
-            succeeded = assign(sources,
-                               (struct assignment){FROM_VARIABLES, variable.data,
-                                                   name_of_variable(variable, &arena), value.data});
+            succeeded = assign(
+                sources, (struct assignment){FROM_VARIABLES, variable.data, name, value.data});
     }
     arena_free(&arena);
     return succeeded;
