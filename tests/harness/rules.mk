@@ -6,6 +6,8 @@ VENV := $(MUSTER_TEST_CACHE)/$(BASE_PYTHON)-$(firstword $(shell cksum tests/harn
 PYTHON = MUSTER_BINARY=$(abspath $(MUSTER)) PYTHONPATH=$(CURDIR)/packages/python:$(CURDIR)/tests \
          PYTHONPYCACHEPREFIX=$(MUSTER_TEST_CACHE)/bytecode $(VENV)/bin/python
 PYTEST = $(PYTHON) -m pytest -q
+# macOS has no flock.
+ONE_AT_A_TIME := $(if $(filter linux,$(SYSTEM)),flock $(VENV).lock)
 LINTERS += lint-python
 
 .PHONY: python-environment pytest lint-python format-python
@@ -15,7 +17,7 @@ python-environment: $(VENV)/ready
 $(VENV)/ready:
 	@mkdir -p $(MUSTER_TEST_CACHE)
 	@echo "Installing the tests' Python packages in $(VENV)" >&2
-	@flock $(VENV).lock sh -c 'test -e $@ || { $(BASE_PYTHON) -m venv --clear $(VENV) && \
+	@$(ONE_AT_A_TIME) sh -c 'test -e $@ || { $(BASE_PYTHON) -m venv --clear $(VENV) && \
 	    $(VENV)/bin/pip install -q -r tests/harness/requirements.txt && touch $@; }'
 
 # make pytest ARGS='tests/system/test_start.py -k port'

@@ -1,9 +1,13 @@
 # The program and its tests with macOS's code, with another compiler, and for another processor.
 FULL_TESTS += test-portable
+LINTERS += lint-workflows
 ARM64_SYSROOT = $(MUSTER_TEST_CACHE)/arm64-$(firstword $(shell cksum tests/portability/arm64-sysroot))
-ACTIONLINT = $(MUSTER_TEST_CACHE)/actionlint/bin/actionlint
 
 .PHONY: test-portable test-clang test-arm64 lint-workflows
+
+lint-workflows:
+	@conf/install-packages golang-go
+	@go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12 .github/workflows/*.yml
 
 test-portable:
 	@$(MAKE) --no-print-directory PORTABLE=1 CFLAGS='-O2 -Werror' test-system-quick
