@@ -55,15 +55,12 @@ static bool load_state(struct broker *broker, struct uuid cluster_id, struct pro
     groups_start(broker->groups);
     txns_start(broker->txns);
     broker->fetches = fetches_new(broker->cluster);
-    if (env->settings->trace)
-        request_log_start(broker->request_log, &(struct request_filter){0});
     return true;
 }
 
 static void unload_state(struct broker *broker)
 {
     faults_clear(broker->faults);
-    request_log_stop(broker->request_log);
     if (broker->env.store == NULL)
         return;
     fetches_free(broker->fetches);
@@ -92,6 +89,7 @@ struct broker *broker_open(const struct broker_host *host, struct problem *probl
     broker->faults = xcalloc(1, sizeof *broker->faults);
     broker->request_log = xcalloc(1, sizeof *broker->request_log);
     broker->request_log->env = &broker->env;
+    broker_forget_sightings(broker);
     broker->sessions = sessions_new(broker);
     if ((host->settings->memory || open_data_dir(broker, problem)) &&
         load_state(broker, (struct uuid){{0}}, problem))
@@ -126,6 +124,18 @@ bool broker_skip(struct broker *broker, int64_t ms, bool ages_records, struct sk
     return true;
 }
 
+void broker_forget_sightings(struct broker *broker)
+{
+    request_log_stop(broker->request_log);
+    if (broker->env.settings->trace)
+        request_log_start(broker->request_log, &(struct request_filter){0});
+    /* The verdict on a strict run covers all of it. */
+    if (!broker->env.settings->strict) {
+        findings_free(broker->env.findings);
+        broker->env.findings = findings_new(broker->env.clock);
+    }
+}
+
 bool broker_reset(struct broker *broker, struct problem *problem)
 {
     struct uuid cluster_id = broker->cluster->id;
@@ -133,11 +143,7 @@ bool broker_reset(struct broker *broker, struct problem *problem)
     sessions_drop(broker->sessions, EVERY_NODE);
     sessions_resume(broker->sessions);
     unload_state(broker);
-    /* The verdict on a strict run covers all of it. */
-    if (!broker->env.settings->strict) {
-        findings_free(broker->env.findings);
-        broker->env.findings = findings_new(broker->env.clock);
-    }
+    broker_forget_sightings(broker);
     for (size_t i = 0; i < broker->apis->count; i++)
         broker->apis->rows[i].counts = (struct api_counts){0};
     return (broker->data_dir == NULL || data_dir_empty(broker->data_dir, problem)) &&
@@ -150,6 +156,7 @@ void broker_close(struct broker *broker)
     sessions_free(broker->sessions);
     data_dir_close(broker->data_dir);
     findings_free(broker->env.findings);
+    request_log_stop(broker->request_log);
     free(broker->request_log);
     free(broker->faults);
     free(broker->apis);

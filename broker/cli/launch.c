@@ -20,7 +20,7 @@ static bool add_fault(struct broker *broker, struct bytes text, struct problem *
     return added;
 }
 
-static bool furnish(struct control *control, struct problem *problem)
+static bool apply_options(struct control *control, struct problem *problem)
 {
     const struct options *options = &CONTAINER_OF(control, struct launch, control)->options;
     struct broker *broker = control->server->broker;
@@ -38,7 +38,8 @@ int launch_read_options(struct launch *launch, enum options_use use, int argc, c
 {
     struct problem problem;
 
-    *launch = (struct launch){.log = standard_error_logger(), .control.furnish = furnish};
+    *launch =
+        (struct launch){.log = standard_error_logger(), .control.apply_options = apply_options};
     if (options_load(&launch->options, use, argc, argv, environ, &launch->log.logger, &problem))
         return EXIT_SUCCESS;
     print_error("%s", problem.text);
@@ -58,7 +59,7 @@ int launch_start(struct launch *launch)
         launch->control.started_empty = server->broker->cluster->topics == NULL;
         launch->bootstrap = kafka_ports_bootstrap(&server->ports);
         launch->control_url = control_url(&launch->control);
-        if (furnish(&launch->control, &problem))
+        if (apply_options(&launch->control, &problem))
             return EXIT_SUCCESS;
     }
     print_error("%s", problem.text);

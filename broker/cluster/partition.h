@@ -26,6 +26,7 @@ struct partition {
     uint64_t eligible;
     int64_t loaded_ms; /* When its leader is ready to coordinate, in state time. */
 
+    int64_t cleared_offset; /* Where topic_clear() last left the start. Readers skip to it. */
     int64_t log_start_offset;
     int64_t log_end_offset;
     int64_t durable_offset;

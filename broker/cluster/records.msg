@@ -16,6 +16,7 @@ message topic_record flexible 0+
   overrides           []override
     name              string
     value             string
+  cleared_offsets     []int64  tag 0  # By partition, and 0 for those that it lacks.
 
 message leadership_key flexible 0+
   topic_id            uuid

@@ -161,6 +161,9 @@ static void apply_topic(void *owner, const void *key, const void *value)
             topic = register_topic(cluster, id, value);
         keep_record(topic, value);
         add_partitions(topic);
+        struct int64_array cleared = ((const struct topic_record *)value)->cleared_offsets;
+        for (int32_t i = 0; i < MIN(cleared.count, topic->partition_count); i++)
+            topic->partitions[i]->cleared_offset = cleared.items[i];
         load_config(topic);
     } else if (topic != NULL) {
         topic_unregister(topic);
@@ -191,12 +194,15 @@ struct topic *cluster_create_topic(struct cluster *cluster, struct bytes name,
 }
 
 static bool rewrite(struct topic *topic, struct int8_array assignment,
-                    struct topic_record_override_array overrides)
+                    struct topic_record_override_array overrides, bool clears)
 {
     struct topic_record record = {.name = topic->name,
                                   .replication_factor = topic->replication_factor,
                                   .replicas = assignment,
                                   .overrides = overrides};
+    FOR_EACH_PARTITION (partition, topic)
+        int64_array_add(store_arena(topic->cluster->env->store), &record.cleared_offsets,
+                        clears ? partition->log_start_offset : partition->cleared_offset);
     store_stage(topic->cluster->env->store, &topic_record_type, &(struct topic_key){topic->id},
                 &record);
     FOR_EACH_PARTITION (partition, topic)
@@ -212,12 +218,23 @@ bool topic_grow(struct topic *topic, const struct placement *placement)
     struct int8_array assignment = topic->assignment;
     placement_assign(topic->cluster, &added, topic->replication_factor,
                      store_arena(topic->cluster->env->store), &assignment);
-    return rewrite(topic, assignment, topic->overrides);
+    return rewrite(topic, assignment, topic->overrides, false);
 }
 
 bool topic_set_overrides(struct topic *topic, struct topic_record_override_array overrides)
 {
-    return rewrite(topic, topic->assignment, overrides);
+    return rewrite(topic, topic->assignment, overrides, false);
+}
+
+bool topic_clear(struct topic *topic)
+{
+    bool has_changed = false;
+    FOR_EACH_PARTITION (partition, topic) {
+        if (partition_delete_before(partition, partition->high_watermark) != 0)
+            return false;
+        has_changed |= partition->cleared_offset != partition->log_start_offset;
+    }
+    return !has_changed || rewrite(topic, topic->assignment, topic->overrides, true);
 }
 
 bool topic_delete(struct topic *topic)

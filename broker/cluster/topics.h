@@ -74,6 +74,9 @@ bool topic_grow(struct topic *topic, const struct placement *placement);
 /* Replaces all the overrides. The new ones may borrow from the old. */
 bool topic_set_overrides(struct topic *topic, struct topic_record_override_array overrides);
 bool topic_delete(struct topic *topic);
+/* Deletes every record below the high watermarks, and makes those the cleared offsets. False if the
+ * disk is full, when some of the records may have gone. */
+[[nodiscard]] bool topic_clear(struct topic *topic);
 
 /* After the broker's settings have changed. */
 void cluster_reload_configs(struct cluster *cluster);

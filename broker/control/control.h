@@ -9,7 +9,7 @@ struct control {
     char *token; /* NULL if none is needed. */
 
     /* Set by the owner: adds what the options ask for to a broker that has just been reset. */
-    bool (*furnish)(struct control *control, struct problem *problem);
+    bool (*apply_options)(struct control *control, struct problem *problem);
     bool started_empty;
 
     struct http *http; /* NULL until the first connection, so that it costs the start nothing. */

@@ -105,7 +105,7 @@ static enum kafka_error decide(struct txn *txn, bool commits, enum epoch_change 
     return error;
 }
 
-static enum kafka_error fence(struct txn *txn)
+enum kafka_error txn_fence(struct txn *txn)
 {
     bool is_version_2 = txn->txns->env->settings->transaction_version >= 2;
     return decide(txn, false, is_version_2 ? BUMP_EPOCH : FENCE_EPOCH);
@@ -117,7 +117,7 @@ enum kafka_error txn_time_out(struct txn *txn)
     const struct env *env = txns->env;
     long long open_ms = env->clock->now_ms - txn->record.started_ms;
     unsigned partition_count = HASH_CNT(by_name, txn->participants);
-    enum kafka_error error = fence(txn);
+    enum kafka_error error = txn_fence(txn);
     if (error != KAFKA_NONE)
         return error;
 
@@ -144,7 +144,7 @@ static enum kafka_error renew_identity(struct txn *txn, struct producer_identity
     if (txn->holding_endings > 0)
         return KAFKA_CONCURRENT_TRANSACTIONS;
     if (old->state == TXN_ONGOING) {
-        enum kafka_error error = fence(txn);
+        enum kafka_error error = txn_fence(txn);
         return error != KAFKA_NONE ? error : KAFKA_CONCURRENT_TRANSACTIONS;
     }
 

@@ -37,5 +37,7 @@ enum kafka_error txns_enlist(struct txns *txns, const struct txn_caller *caller,
 enum kafka_error txns_end(struct txns *txns, const struct txn_caller *caller, bool commits,
                           bool bumps_epoch, struct producer_identity *next);
 
-/* Aborts an ongoing transaction and fences its producer, as its timeout does. */
+/* Aborts an ongoing transaction and fences its producer. */
+[[nodiscard]] enum kafka_error txn_fence(struct txn *txn);
+/* The same, reported as its timeout. */
 enum kafka_error txn_time_out(struct txn *txn);

@@ -3,6 +3,7 @@
 #include "broker/cluster/contents.h"
 #include "broker/cluster/epochs.h"
 #include "broker/cluster/replicas.h"
+#include "protocol/records/builder.h"
 
 enum {
     FIRST_VERSION_WITH_STORAGE_ERROR = 6,
@@ -46,11 +47,48 @@ static enum kafka_error check_access(const struct fetch *fetch, const struct fet
     return partition->topic->is_internal ? KAFKA_TOPIC_AUTHORIZATION_FAILED : KAFKA_NONE;
 }
 
+/* What a reset cleared reads as a gap. OFFSET_OUT_OF_RANGE would send a consumer on "latest" past
+ * the records that have come since. */
+static int64_t start_of(const struct fetch_slot *slot)
+{
+    int64_t wanted = slot->wanted.fetch_offset;
+    return wanted >= 0 ? MAX(wanted, slot->reading.partition->cleared_offset) : wanted;
+}
+
+static int read_gap(const struct extent *extent, size_t skip, void *into, size_t size)
+{
+    memcpy(into, extent->data + skip, size);
+    return 0;
+}
+
+static void free_gap(struct extent *extent)
+{
+    free(extent);
+}
+
+/* With no record to follow it yet, an empty batch moves the consumer over, as compaction's do. */
+static void bridge_gap(struct fetch_reading *reading, struct budget *budget)
+{
+    struct batch empty = {batch_builder_new().header, BYTES("")};
+    empty.header.base_offset = reading->partition->cleared_offset - 1;
+    empty.header.last_offset_delta = 0;
+    empty.header.leader_epoch = reading->partition->leader_epoch;
+    batch_seal(&empty);
+
+    struct extent *extent = xmalloc(sizeof *extent + BATCH_HEADER_SIZE);
+    batch_header_store(&empty.header, (char *)(extent + 1));
+    *extent = (struct extent){(char *)(extent + 1), .size = BATCH_HEADER_SIZE, .read = read_gap,
+                              .release = free_gap};
+    reading->extent = extent;
+    reading->next_offset = reading->partition->cleared_offset;
+    budget->available += BATCH_HEADER_SIZE;
+}
+
 /* Also finds out whether the client has read records that an election has since discarded. */
 static enum kafka_error check_position(struct fetch_slot *slot, int64_t log_end_offset)
 {
     const struct fetch_request_partition *wanted = &slot->wanted;
-    if (wanted->fetch_offset < slot->reading.partition->log_start_offset)
+    if (start_of(slot) < slot->reading.partition->log_start_offset)
         return KAFKA_OFFSET_OUT_OF_RANGE;
     if (wanted->last_fetched_epoch >= 0) {
         struct epoch_end end =
@@ -73,7 +111,7 @@ static enum kafka_error read_records(const struct fetch *fetch, struct fetch_slo
     slot->reading.had_room = room > 0;
     if (budget->has_records && room < BATCH_HEADER_SIZE)
         return KAFKA_NONE;
-    struct log_read read = {.offset = slot->wanted.fetch_offset,
+    struct log_read read = {.offset = start_of(slot),
                             .end_offset = end_offset,
                             .max_bytes = (size_t)room,
                             .at_least_one = !budget->has_records};
@@ -113,7 +151,11 @@ static enum kafka_error read_slot(const struct fetch *fetch, struct fetch_slot *
 
     int64_t end = fetch->reads_committed ? reading->last_stable_offset : reading->high_watermark;
     reading->is_caught_up = slot->wanted.fetch_offset >= end;
-    return reading->is_caught_up ? KAFKA_NONE : read_records(fetch, slot, end, budget);
+    if (start_of(slot) < end)
+        return read_records(fetch, slot, end, budget);
+    if (!reading->is_caught_up)
+        bridge_gap(reading, budget);
+    return KAFKA_NONE;
 }
 
 /* As in Kafka, a partition that never existed does not end the wait for the others. */

@@ -4,7 +4,7 @@
 
 static void print_done(const json_t *reply)
 {
-    print_line("muster is back to its state at start.");
+    print_line("muster has been reset.");
 }
 
 static int act(struct remote *remote)
@@ -16,7 +16,7 @@ static int act(struct remote *remote)
 
 static int run(int argc, char **argv)
 {
-    return remote_run(argc, argv, "erase", act);
+    return remote_run(argc, argv, "erase keep-clients", act);
 }
 
 const struct command reset_command = {
@@ -27,7 +27,9 @@ const struct command reset_command = {
             "Deletes every topic, group, transaction and fault rule, closes all connections,\n"
             "and sets up again what the broker's own --topic and --fault options asked for.\n"
             "\n"
-            "  --erase    go ahead even if the data directory held data before this "
+            "  --keep-clients   keep connections, topics, groups and producers; delete records,\n"
+            "                   abort transactions, and move committed offsets to the end\n"
+            "  --erase          go ahead even if the data directory held data before this "
             "start\n" REMOTE_HELP,
     .run = run,
 };

@@ -1,4 +1,4 @@
-/* Routes about the process as a whole: health, reset, findings and the advertised address. */
+/* Routes about the process as a whole: health, findings and the advertised address. */
 #include <strings.h>
 
 #include "broker/control/control.h"
@@ -15,27 +15,6 @@ enum {
 static struct control_reply get_health(struct control_call *call)
 {
     return control_reply(json_pack("{ss ss}", "status", "ok", "version", MUSTER_VERSION));
-}
-
-static struct control_reply reset(struct control_call *call)
-{
-    struct control *control = call->control;
-    struct problem problem;
-    bool may_erase = control->started_empty;
-
-    if (!may_erase && !parameter_flag(call->parameters, "erase", &may_erase, &problem))
-        return control_bad_request(&problem);
-    if (!may_erase)
-        return control_refuse(STATUS_CONFLICT,
-                              "%s held data before this start, which a reset would delete too; "
-                              "allow that with \"erase\": true, or --erase",
-                              call->broker->env.settings->data_dir);
-    control_cancel_calls(control, "muster was reset");
-    control->started_empty = true;
-    if (server_reset(control->server, &problem) && control->furnish(control, &problem))
-        return control_reply(json_pack("{sb}", "reset", true));
-    log_error(call->broker->env.logger, "the reset failed: %s", problem.text);
-    return control_refuse(STATUS_FAILED, "the reset failed: %s", problem.text);
 }
 
 static struct control_reply get_advertised(struct control_call *call)
@@ -120,7 +99,6 @@ static struct control_reply get_findings(struct control_call *call)
 
 const struct route server_routes[] = {
     {"GET", "/health", "", get_health, .is_public = true},
-    {"POST", "/v1/reset", "erase", reset},
     {"GET", "/v1/advertised", "", get_advertised},
     {"POST", "/v1/advertised", "host port node listener", set_advertised},
     {"GET", "/v1/findings", "", get_findings},
