@@ -1,9 +1,10 @@
 #include "broker/api/session.h"
 
+#include <stdlib.h>
+
 #include "broker/api/session_state.h"
 #include "protocol/codec/frame.h"
 #include "protocol/support/byte_order.h"
-#include "protocol/support/map.h"
 
 enum {
     USUAL_READ_SIZE = 64 * 1024,
@@ -294,10 +295,7 @@ struct session *session_open(struct broker *broker, const struct session_origin 
         .timer.fire = on_timer,
         .remote_port = (uint16_t)origin->remote_port,
     };
-    DL_APPEND(broker->sessions->all, session);
-    if (++broker->sessions->count > (size_t)broker->env.settings->max_connections)
-        session_end(session, SESSION_DROPPED, "max.connections (%d) are open already",
-                    broker->env.settings->max_connections);
+    sessions_add(session, origin);
     restart_idle_timer(session);
     return session;
 }
@@ -309,9 +307,7 @@ void session_close(struct session *session)
     session_end(session, SESSION_DROPPED, NULL);
     dispatch_abandon(session);
     session_count_buffers(session);
-    session_leave_queue(session);
-    DL_DELETE(sessions->all, session);
-    sessions->count--;
+    sessions_remove(session);
     timer_stop(env_of(session)->clock, &session->timer);
     give_back(&session->input, &sessions->spare_input);
     output_free(session->output);

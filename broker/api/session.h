@@ -9,6 +9,7 @@ struct session;
 struct session_origin {
     int32_t node_id;
     int32_t listener;
+    const char *listener_name; /* For its own settings; or NULL. */
     const char *local_address; /* Numeric, like the next. Both are copied. */
     const char *remote_address;
     int remote_port;

@@ -55,6 +55,7 @@ struct session {
     enum session_phase phase : 8;
     int64_t silencing_rule;
 
+    struct tally *of_listener, *of_address;
     struct session **queue; /* The list of `sessions` that it is on, if any. */
     struct session *queue_prev, *queue_next;
     struct session *prev, *next;
@@ -64,6 +65,7 @@ struct sessions {
     struct broker *broker;
     struct session *all;
     size_t count;
+    struct tally *tallies; /* How many each node has on a listener, and from an address. */
     size_t buffered_size;
     struct session *ready;
     struct session *awaiting_journal;
@@ -76,9 +78,11 @@ struct sessions {
 };
 
 /* sessions.c */
+/* Counts it among all, and ends it if it is one too many. */
+void sessions_add(struct session *session, const struct session_origin *origin);
+void sessions_remove(struct session *session);
 void session_make_ready(struct session *session);
 void session_await_journal(struct session *session, uint64_t position);
-void session_leave_queue(struct session *session);
 /* Updates the total of buffered bytes, and enforces its limit. */
 void session_count_buffers(struct session *session);
 int64_t sessions_read_stopwatch(const struct sessions *sessions);

@@ -1,10 +1,17 @@
 #include "broker/api/sessions.h"
 
 #include <assert.h>
+#include <inttypes.h>
 
 #include "broker/api/faults.h"
 #include "broker/api/session_state.h"
 #include "protocol/support/map.h"
+
+struct tally {
+    char *key;
+    int64_t count;
+    UT_hash_handle hh;
+};
 
 struct sessions *sessions_new(struct broker *broker)
 {
@@ -35,18 +42,83 @@ int64_t sessions_read_stopwatch(const struct sessions *sessions)
     return host->stopwatch_us != NULL ? host->stopwatch_us() : host->clock->real_ms * 1000;
 }
 
-void session_leave_queue(struct session *session)
+static void leave_queue(struct session *session)
 {
     if (session->queue != NULL)
         DL_DELETE2(*session->queue, session, queue_prev, queue_next);
     session->queue = NULL;
 }
 
+/* Takes the key. */
+static struct tally *tally_up(struct sessions *sessions, char *key)
+{
+    struct tally *tally;
+
+    HASH_FIND_STR(sessions->tallies, key, tally);
+    if (tally == NULL) {
+        tally = xcalloc(1, sizeof *tally);
+        tally->key = key;
+        HASH_ADD_KEYPTR(hh, sessions->tallies, key, strlen(key), tally);
+    } else {
+        free(key);
+    }
+    tally->count++;
+    return tally;
+}
+
+static void tally_down(struct sessions *sessions, struct tally *tally)
+{
+    if (--tally->count > 0)
+        return;
+    HASH_DEL(sessions->tallies, tally);
+    free(tally->key);
+    free(tally);
+}
+
+static void limit(struct session *session, int64_t count, int64_t most, const char *setting)
+{
+    if (count > most)
+        session_end(session, SESSION_DROPPED, "%s (%" PRId64 ") are open already", setting, most);
+}
+
+void sessions_add(struct session *session, const struct session_origin *origin)
+{
+    struct sessions *sessions = session->sessions;
+    const struct settings *settings = sessions->broker->env.settings;
+    const char *own =
+        origin->listener_name == NULL
+            ? NULL
+            : settings_scoped_text(settings, origin->listener_name, SETTING_ID_max_connections);
+
+    DL_APPEND(sessions->all, session);
+    session->of_listener =
+        tally_up(sessions, xasprintf("%d:%d", origin->node_id, origin->listener));
+    session->of_address =
+        tally_up(sessions, xasprintf("%d/%s", origin->node_id, origin->remote_address));
+    limit(session, (int64_t)++sessions->count, settings->max_connections, "max.connections");
+    limit(session, session->of_address->count, settings->max_connections_per_ip,
+          "max.connections.per.ip");
+    if (own != NULL)
+        limit(session, session->of_listener->count, strtol(own, NULL, 10),
+              "the listener's max.connections");
+}
+
+void sessions_remove(struct session *session)
+{
+    struct sessions *sessions = session->sessions;
+
+    leave_queue(session);
+    DL_DELETE(sessions->all, session);
+    sessions->count--;
+    tally_down(sessions, session->of_listener);
+    tally_down(sessions, session->of_address);
+}
+
 static void join_queue(struct session *session, struct session **queue)
 {
     if (session->queue == queue)
         return;
-    session_leave_queue(session);
+    leave_queue(session);
     DL_APPEND2(*queue, session, queue_prev, queue_next);
     session->queue = queue;
 }
@@ -77,7 +149,7 @@ bool sessions_resume(struct sessions *sessions)
     bool resumed = sessions->ready != NULL;
     while (sessions->ready != NULL) {
         struct session *session = sessions->ready;
-        session_leave_queue(session);
+        leave_queue(session);
         session_run(session);
         session->notify(session->owner);
     }

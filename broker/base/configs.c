@@ -64,8 +64,8 @@ static void overlay(struct settings *settings, struct config_value_entry_array e
     /* Kafka's settings that have no row here are only kept. */
     struct problem unused;
     FOR_EACH (entry, entries)
-        if (setting_find(broker_settings, entry->name) != NULL)
-            settings_set(settings, entry->name.data, entry->value.data, &unused);
+        if (settings_find(entry->name) != NULL)
+            (void)settings_set(settings, entry->name.data, entry->value.data, &unused);
 }
 
 static void refresh_all(struct configs *configs)

@@ -82,23 +82,30 @@ static int security_of(const struct settings *settings, const char *name)
     return security_protocol_parse(bytes_of(name));
 }
 
+static bool is_everywhere(const char *host)
+{
+    return strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0;
+}
+
 static void add(struct listener_specs *listeners, const struct settings *settings,
                 struct address address, unsigned security)
 {
     const char *host = address.host[0] != '\0' ? address.host : settings->host;
+    const char *host_name = is_everywhere(host) || strchr(host, ':') != NULL ? "" : host;
     listeners->items[listeners->count++] = (struct listener_spec){
         .name = address.name,
         .security = security,
         .host = strcmp(host, "localhost") == 0 ? "" : host,
+        .host_name = host_name,
         .port = address.port,
-        .advertised_host = "",
+        .advertised_host = host_name,
     };
 }
 
 static bool add_listed(struct listener_specs *listeners, const struct settings *settings,
-                       struct arena *arena, struct problem *problem)
+                       const char *listed, struct arena *arena, struct problem *problem)
 {
-    struct bytes list = bytes_of(settings->listeners);
+    struct bytes list = bytes_of(listed);
     struct bytes item;
     while (list_next_item(&list, &item)) {
         struct address address;
@@ -115,6 +122,8 @@ static bool add_listed(struct listener_specs *listeners, const struct settings *
                                "the listener %s has no security protocol: add %s:PLAINTEXT (or "
                                "SSL, SASL_PLAINTEXT, SASL_SSL) to listener.security.protocol.map",
                                address.name, address.name);
+        if (listed != settings->listeners)
+            address.host = "";
         add(listeners, settings, address, (unsigned)security);
     }
     return listeners->count > 0 ||
@@ -138,7 +147,7 @@ static bool advertise(struct listener_specs *listeners, const struct settings *s
             return problem_set(problem,
                                "advertised.listeners has %s, but listeners does not: add it there",
                                address.name);
-        if (strcmp(address.host, "0.0.0.0") == 0 || strcmp(address.host, "::") == 0)
+        if (is_everywhere(address.host))
             return problem_set(problem,
                                "advertised.listeners has %s, which no client can dial: give a real "
                                "address, or leave the setting out",
@@ -222,17 +231,21 @@ static unsigned security_asked_for(const struct settings *settings, bool has_lis
 bool listeners_parse(const struct settings *settings, struct arena *arena,
                      struct listener_specs *listeners, struct problem *problem)
 {
+    /* As in the images of Apache and Confluent, advertising several listeners makes them. */
+    bool is_implied =
+        settings->listeners[0] == '\0' && strchr(settings->advertised_listeners, ',') != NULL;
+    const char *listed = is_implied ? settings->advertised_listeners : settings->listeners;
     size_t most = 1;
-    for (const char *at = settings->listeners; *at != '\0'; at++)
+    for (const char *at = listed; *at != '\0'; at++)
         most += *at == ',';
     *listeners = (struct listener_specs){arena_calloc(arena, most, sizeof *listeners->items), 0};
 
-    bool has_listeners = settings->listeners[0] != '\0';
+    bool has_listeners = listed[0] != '\0';
     unsigned wanted = security_asked_for(settings, has_listeners);
     if (!has_listeners)
         add(listeners, settings, (struct address){protocol_names[wanted], "", settings->port},
             wanted);
-    else if (!add_listed(listeners, settings, arena, problem))
+    else if (!add_listed(listeners, settings, listed, arena, problem))
         return false;
 
     if (!advertise(listeners, settings, arena, problem))

@@ -13,6 +13,7 @@ struct listener_spec {
     const char *name;
     unsigned security;
     const char *host;            /* "" for both loopbacks. An IPv6 address has no brackets. */
+    const char *host_name;       /* The host as written, if a client can dial that; or "". */
     int32_t port;                /* Of node 1, which the others follow; 0 picks free ports. */
     const char *advertised_host; /* "" for the address that each client reached. */
     int32_t advertised_port;     /* Of node 1; 0 for the port that is bound. */
@@ -25,8 +26,8 @@ struct listener_specs {
 
 /* Gives at least one listener, in the arena, and none of the controller's. The first is the one to
  * bootstrap from. */
-bool listeners_parse(const struct settings *settings, struct arena *arena,
-                     struct listener_specs *listeners, struct problem *problem);
+[[nodiscard]] bool listeners_parse(const struct settings *settings, struct arena *arena,
+                                   struct listener_specs *listeners, struct problem *problem);
 
 /* Such as "SASL_SSL", and back; -1 for a name that is no protocol. */
 const char *security_protocol_name(unsigned security);

@@ -27,14 +27,28 @@ void settings_init(struct settings *settings)
 
 static const char scope_prefix[] = "listener.name.";
 
+const char *settings_without_listener(const char *name)
+{
+    const char *dot = bytes_starts_with(bytes_of(name), bytes_of(scope_prefix))
+                          ? strchr(name + strlen(scope_prefix), '.')
+                          : NULL;
+    return dot != NULL ? dot + 1 : name;
+}
+
+static bool may_be_scoped(enum setting_id id)
+{
+    return id == SETTING_ID_max_connections ||
+           (id >= SETTING_ID_ssl_keystore_location && id <= SETTING_ID_sasl_enabled_mechanisms);
+}
+
 const struct setting_row *settings_find(struct bytes name)
 {
     if (!bytes_starts_with(name, bytes_of(scope_prefix)))
         return setting_find(broker_settings, name);
-    for (int id = SETTING_ID_ssl_keystore_location; id <= SETTING_ID_sasl_enabled_mechanisms;
-         id++) {
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         size_t size = strlen(rows[id].name);
-        if (name.size > strlen(scope_prefix) + size + 1 && name.data[name.size - size - 1] == '.' &&
+        if (may_be_scoped(id) && name.size > strlen(scope_prefix) + size + 1 &&
+            name.data[name.size - size - 1] == '.' &&
             memcmp(name.data + name.size - size, rows[id].name, size) == 0)
             return &rows[id];
     }

@@ -28,6 +28,12 @@ struct settings {
     struct arena arena;                  /* Holds the texts. */
 };
 
+/* The bits of group.coordinator.rebalance.protocols. */
+enum {
+    REBALANCE_PROTOCOL_CLASSIC = 1 << 0,
+    REBALANCE_PROTOCOL_CONSUMER = 1 << 1,
+};
+
 extern const struct setting_table broker_settings;
 
 static inline enum setting_id setting_id_of(const struct setting_row *row)
@@ -37,11 +43,13 @@ static inline enum setting_id setting_id_of(const struct setting_row *row)
 
 /* Every setting at its default; one that has none is zero. End with settings_free(). */
 void settings_init(struct settings *settings);
-/* The row that a name sets, or NULL. TLS and SASL settings may be scoped to a listener. */
+/* What follows listener.name.LISTENER., or else the whole name. */
+const char *settings_without_listener(const char *name);
+/* The row that a name sets, or NULL. TLS, SASL and max.connections may be scoped to a listener. */
 const struct setting_row *settings_find(struct bytes name);
 /* Copies `value`. A failure changes nothing. */
-bool settings_set(struct settings *settings, const char *name, const char *value,
-                  struct problem *problem);
+[[nodiscard]] bool settings_set(struct settings *settings, const char *name, const char *value,
+                                struct problem *problem);
 /* The value in force, or NULL for a setting that has no default and was not set. */
 const char *settings_text(const struct settings *settings, enum setting_id id);
 /* What was set for this scope alone, or NULL. */

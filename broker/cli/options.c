@@ -225,6 +225,8 @@ static bool derive(struct options *options, struct problem *problem)
 {
     struct settings *settings = &options->settings;
     struct topic_config defaults;
+    if ((settings->group_coordinator_rebalance_protocols & REBALANCE_PROTOCOL_CLASSIC) == 0)
+        return problem_set(problem, "group.coordinator.rebalance.protocols must have classic");
     topic_config_init(&defaults, settings);
     if (!topic_config_check(&defaults, problem) ||
         !topic_options_parse(settings->topics, &settings->arena, &options->topics, problem) ||

@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include "broker/base/kafka_settings.h"
 #include "broker/base/properties.h"
 #include "broker/base/topic_config.h"
+#include "broker/net/tls/context.h"
 
 enum {
     LARGEST_FILE = 1024 * 1024,
@@ -26,15 +28,6 @@ static void ignore(struct sources *sources, const char *name)
         buffer_printf(&sources->ignored, "%s%s", sources->ignored.size > 0 ? ", " : "", name);
 }
 
-/* What follows listener.name.LISTENER., or else the whole name. */
-static const char *without_scope(const char *name)
-{
-    const struct bytes prefix = BYTES("listener.name.");
-    const char *dot =
-        bytes_starts_with(bytes_of(name), prefix) ? strchr(name + prefix.size, '.') : NULL;
-    return dot != NULL ? dot + 1 : name;
-}
-
 static struct nearest nearest_setting(const char *name)
 {
     struct nearest nearest = {.wanted = bytes_of(name)};
@@ -51,13 +44,11 @@ static struct nearest nearest_setting(const char *name)
 
 static bool assign_unknown(struct sources *sources, struct assignment given)
 {
-    const char *name = without_scope(given.name);
-    if (kafka_setting_protects(given.name, given.value))
-        return problem_set(
-            sources->problem,
-            "%s: muster does not enforce %s: remove it to run without that protection", given.place,
-            given.name);
-    if (kafka_has_setting(name) || settings_find(bytes_of(name)) != NULL) {
+    const char *name = settings_without_listener(given.name);
+    struct problem cause;
+    if (!kafka_setting_check(given.name, given.value, &cause))
+        return problem_set(sources->problem, "%s: %s", given.place, cause.text);
+    if (kafka_has_setting(given.name) || settings_find(bytes_of(name)) != NULL) {
         ignore(sources, given.name);
         return true;
     }
@@ -160,11 +151,11 @@ bool sources_read_file(struct sources *sources, const char *path)
 }
 
 /* As the apache/kafka image spells names: _ is a dot, __ an underscore and ___ a dash. */
-static const char *name_of_variable(struct bytes variable, struct arena *arena)
+static char *name_of_variable(struct bytes variable, struct bytes prefix, struct arena *arena)
 {
     char *name = arena_calloc(arena, variable.size + 1, 1);
     char *out = name;
-    for (size_t i = strlen("KAFKA_"); i < variable.size;) {
+    for (size_t i = prefix.size; i < variable.size;) {
         size_t underscores = MIN(strspn(variable.data + i, "_"), 3);
         *out++ = underscores > 0 ? "._-"[underscores - 1]
                                  : (char)tolower((unsigned char)variable.data[i]);
@@ -173,32 +164,66 @@ static const char *name_of_variable(struct bytes variable, struct arena *arena)
     return name;
 }
 
+/* Bitnami's image has variables of its own for TLS, and its own spelling of two listeners. */
+static const char *name_from_bitnami(char *name, bool is_cfg, struct arena *arena)
+{
+    if (is_cfg && (fnmatch("listener.name.sasl.ssl.*.*", name, 0) == 0 ||
+                   fnmatch("listener.name.sasl.plaintext.*", name, 0) == 0))
+        name[strlen("listener.name.sasl")] = '_';
+    if (fnmatch("tls.*.client.auth", name, 0) == 0) {
+        name[strlen(name) - strlen(".client.auth")] = '\0';
+        for (char *dot; (dot = strchr(name + strlen("tls."), '.')) != NULL;)
+            *dot = '_';
+        return arena_printf(arena, "listener.name.%s.ssl.client.auth", name + strlen("tls.")).data;
+    }
+    return strcmp(name, "tls.client.auth") == 0        ? "ssl.client.auth"
+           : strcmp(name, "tls.truststore.file") == 0  ? "ssl.truststore.location"
+           : strcmp(name, "certificate.password") == 0 ? "ssl.key.password"
+                                                       : name;
+}
+
 /* Applications and Kubernetes set these to say where some other broker is, or what to read. */
 static bool is_for_clients(struct bytes variable)
 {
     return list_index_of(BYTES("KAFKA_HOST,KAFKA_PORT,KAFKA_TOPIC,KAFKA_TOPICS"), variable) >= 0;
 }
 
+static bool assign_variables(struct sources *sources, char **environment, bool are_cfg,
+                             struct arena *arena)
+{
+    const struct bytes cfg = BYTES("KAFKA_CFG_");
+    const struct bytes prefix = are_cfg ? cfg : BYTES("KAFKA_");
+    for (char **each = environment; *each != NULL; each++) {
+        struct bytes value = bytes_of(*each);
+        /* muster's image sets this, since KAFKA_HOST is taken. */
+        bool is_host = bytes_starts_with(value, BYTES("MUSTER_LISTEN_HOST="));
+        if (!(is_host || bytes_starts_with(value, prefix)) ||
+            bytes_starts_with(value, cfg) != are_cfg)
+            continue;
+        struct bytes variable = arena_copy(arena, bytes_take_until(&value, '='));
+        const char *name =
+            is_host ? "host"
+                    : name_from_bitnami(name_of_variable(variable, prefix, arena), are_cfg, arena);
+        if (value.size == 0)
+            continue;
+        if (is_for_clients(variable))
+            ignore(sources, variable.data);
+        else if (!assign(sources,
+                         (struct assignment){FROM_VARIABLES, variable.data, name, value.data}))
+            return false;
+        /* Unless told otherwise, Bitnami's image lets into an SSL listener only those it trusts. */
+        if (are_cfg && strcmp(name, "listeners") == 0 &&
+            sources->settings->given[SETTING_ID_ssl_client_auth] == NULL)
+            sources->settings->ssl_client_auth = CLIENT_CERTIFICATES_REQUIRED;
+    }
+    return true;
+}
+
 bool sources_read_variables(struct sources *sources, char **environment)
 {
     struct arena arena = {0};
-    bool succeeded = true;
-    for (char **each = environment; succeeded && *each != NULL; each++) {
-        /* The image sets this, since KAFKA_HOST is taken. */
-        bool is_host = bytes_starts_with(bytes_of(*each), BYTES("MUSTER_LISTEN_HOST="));
-        if (!is_host && strncmp(*each, "KAFKA_", strlen("KAFKA_")) != 0)
-            continue;
-        struct bytes value = bytes_of(*each);
-        struct bytes variable = arena_copy(&arena, bytes_take_until(&value, '='));
-        if (value.size == 0)
-            continue;
-        const char *name = is_host ? "host" : name_of_variable(variable, &arena);
-        if (is_for_clients(variable))
-            ignore(sources, variable.data);
-        else
-            succeeded = assign(
-                sources, (struct assignment){FROM_VARIABLES, variable.data, name, value.data});
-    }
+    bool succeeded = assign_variables(sources, environment, false, &arena) &&
+                     assign_variables(sources, environment, true, &arena);
     arena_free(&arena);
     return succeeded;
 }

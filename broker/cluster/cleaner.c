@@ -79,7 +79,7 @@ static void finish_pass(struct log_rewrite *rewrite, int error)
 void cleaner_consider(struct contents *contents)
 {
     if (!(contents->partition->topic->config.cleanup_policy & CLEANUP_COMPACT) ||
-        contents->compaction != NULL)
+        contents->compaction != NULL || !env_of(contents)->settings->log_cleaner_enable)
         return;
     seal_if_stale(contents);
     int64_t end = plan_pass(contents);

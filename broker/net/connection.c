@@ -197,17 +197,19 @@ void connections_add(struct connections *connections, int socket, int32_t node_i
     connection->socket = socket;
     connection->connections = connections;
     connection->session =
-        session_open(connections->broker, &(struct session_origin){
-                                              .node_id = node_id,
-                                              .listener = listener,
-                                              .local_address = local.host,
-                                              .remote_address = remote.host,
-                                              .remote_port = remote.port,
-                                              .users = guard->users,
-                                              .is_shaking_hands = guard->tls != NULL,
-                                              .notify = serve,
-                                              .owner = connection,
-                                          });
+        session_open(connections->broker,
+                     &(struct session_origin){
+                         .node_id = node_id,
+                         .listener = listener,
+                         .listener_name = connections->guards.listeners.items[listener].name,
+                         .local_address = local.host,
+                         .remote_address = remote.host,
+                         .remote_port = remote.port,
+                         .users = guard->users,
+                         .is_shaking_hands = guard->tls != NULL,
+                         .notify = serve,
+                         .owner = connection,
+                     });
     DL_APPEND(connections->all, connection);
     serve(connection);
 }

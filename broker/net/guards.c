@@ -33,10 +33,11 @@ static enum client_certificates client_certificates_of(const struct settings *se
     if (settings->ssl_client_auth == CLIENT_CERTIFICATES_NONE ||
         (listener->security & SECURITY_SASL) == 0 || settings->listeners[0] == '\0')
         return (enum client_certificates)settings->ssl_client_auth;
-    log_warning(logger,
-                "as in Kafka, ssl.client.auth leaves the SASL listener %s alone: set "
-                "listener.name.%s.ssl.client.auth",
-                listener->name, listener->name);
+    if (settings->given[SETTING_ID_ssl_client_auth] != NULL)
+        log_warning(logger,
+                    "as in Kafka, ssl.client.auth leaves the SASL listener %s alone: set "
+                    "listener.name.%s.ssl.client.auth",
+                    listener->name, listener->name);
     return CLIENT_CERTIFICATES_NONE;
 }
 

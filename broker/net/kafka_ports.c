@@ -170,10 +170,13 @@ void kafka_ports_close(struct kafka_ports *ports)
 
 char *kafka_ports_bootstrap(const struct kafka_ports *ports)
 {
+    const char *name = ports->listeners.items[0].host_name;
     struct buffer list = {0};
 
     for (int32_t node_id = 1; node_id <= ports->node_count; node_id++) {
-        char *address = port_dial_address(&kafka_ports_find(ports, 0, node_id)->port);
+        const struct port *port = &kafka_ports_find(ports, 0, node_id)->port;
+        char *address =
+            name[0] != '\0' ? xasprintf("%s:%d", name, port->number) : port_dial_address(port);
         buffer_printf(&list, "%s%s", node_id > 1 ? "," : "", address);
         free(address);
     }

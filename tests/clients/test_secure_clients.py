@@ -67,3 +67,32 @@ def test_kcat_logs_in_with_plain_and_is_told_why_not_with_scram(start_broker):
     # Which of the two happens depends on the system's librdkafka.
     scram = run([*command, "-Xsasl.mechanism=SCRAM-SHA-256"], check=False)
     assert 'topic "t"' in scram.stdout or "repeats its nonce" in scram.stderr
+
+
+@pytest.mark.full
+def test_java_with_several_keys_picks_the_one_that_is_trusted(start_broker, tmp_path):
+    store = ["-keystore", tmp_path / "keys.p12", "-storepass", "secret"]
+    for name in ("one", "two"):
+        run(
+            [
+                "keytool",
+                "-genkeypair",
+                "-keyalg",
+                "EC",
+                "-alias",
+                name,
+                "-dname",
+                f"CN={name}",
+                *store,
+            ]
+        )
+    # Left to itself, Java would offer the same key to both brokers.
+    for name in ("one", "two"):
+        trusted = tmp_path / f"{name}.pem"
+        run(["keytool", "-exportcert", "-rfc", "-alias", name, "-file", trusted, *store])
+        broker = start_broker(
+            *("--host", "localhost", "--set", "ssl.client.auth=required"),
+            f"--set=ssl.truststore.location={trusted}",
+        )
+        client = java("SeveralKeys", broker.bootstrap, broker.ready["certificate"], store[1])
+        assert run(client).stdout == "localhost\n"

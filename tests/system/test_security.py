@@ -39,7 +39,7 @@ def settings(**values):
 def key_store(tmp_path):
     """key_store(name) is a PEM file with a new key and its own certificate, for localhost."""
 
-    def make(name, *options):
+    def make(name, *options, hosts="DNS:localhost,IP:127.0.0.1"):
         key, certificate = tmp_path / f"{name}.key", tmp_path / f"{name}.crt"
         command = [
             "openssl",
@@ -52,7 +52,7 @@ def key_store(tmp_path):
             "-days",
             "2",
         ]
-        names = ["-subj", f"/CN={name}", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]
+        names = ["-subj", f"/CN={name}", "-addext", f"subjectAltName={hosts}"]
         run([*command, *names, "-keyout", key, "-out", certificate, *(options or ["-noenc"])])
         (store := tmp_path / f"{name}.pem").write_text(key.read_text() + certificate.read_text())
         return store
@@ -235,6 +235,20 @@ def test_each_listener_has_its_own_protocol_and_address(start_broker, free_ports
         assert wire.call(SASL_HANDSHAKE, 1, text("PLAIN")) == OK + array(text("PLAIN"))
         assert wire.call(SASL_AUTHENTICATE, 0, TOKEN).startswith(OK)
         assert text("kafka.example") in wire.call(METADATA, 0, array())
+
+
+def test_a_listeners_host_is_advertised_as_written(start_broker, key_store):
+    store = key_store("server", hosts="DNS:localhost")
+    broker = start_broker(*settings(listeners="SSL://localhost:9092", ssl_keystore_location=store))
+    assert broker.bootstrap == f"localhost:{broker.port}"
+    assert check(broker, "--ca", store).returncode == 0
+
+
+def test_clients_are_told_whom_the_broker_trusts(start_broker, key_store):
+    values = settings(ssl_truststore_location=key_store("friend"), ssl_client_auth="requested")
+    broker = start_broker(*values)
+    shown = run(["openssl", "s_client", "-connect", broker.bootstrap]).stdout
+    assert "Acceptable client certificate CA names\nCN=friend\n" in shown.replace(" = ", "=")
 
 
 def check(broker, *options):

@@ -97,8 +97,9 @@ static bool check_node_entry(struct call *call, const struct config_value_entry 
     const char *value = arena_copy(call->exchange.arena, entry->value).data;
     const struct setting_row *row = settings_find(entry->name);
     struct settings scratch;
-    if (strlen(name) != entry->name.size || !broker_setting_is_dynamic(name) ||
-        kafka_setting_protects(name, value))
+    if (!kafka_setting_check(name, value, &problem))
+        return verdict_require(verdict, false, KAFKA_INVALID_REQUEST, &problem);
+    if (strlen(name) != entry->name.size || !broker_setting_is_dynamic(name))
         return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
                               "Cannot update these configs dynamically: [%s]", name);
     return row == NULL ||

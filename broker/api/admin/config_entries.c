@@ -69,5 +69,7 @@ bool broker_setting_is_dynamic(const char *name)
         if (first->factor != 0 && first->id == setting_id_of(row))
             return true;
     }
+    if (row != NULL && strcmp(name, row->name) != 0)
+        return setting_id_of(row) == SETTING_ID_max_connections;
     return kafka_setting_is_dynamic(name) || (row == NULL && !kafka_has_setting(name));
 }

@@ -177,6 +177,9 @@ struct describe_configs_response_config_array view_group(struct call *call, stru
         const struct setting_row *synonym = group_setting_synonym(row);
         struct bytes own =
             setting_normalize(row, entries_get(entries, bytes_of(row->name)), view.arena);
+        if (bytes_is_null(own) &&
+            row->offset >= offsetof(struct group_config, consumer_assignor_offload_enable))
+            continue;
         struct bytes inherited = bytes_of(
             synonym != NULL ? settings_text(view.in_force, setting_id_of(synonym)) : row->usual);
         struct describe_configs_response_config *config =
@@ -237,10 +240,10 @@ struct describe_configs_response_config_array view_node(struct call *call)
     for (size_t i = 0; i < broker_settings.count; i++)
         add_broker_row(&view, &broker_settings.rows[i]);
     FOR_EACH (entry, view.for_node)
-        if (settings_find(entry->name) == NULL)
+        if (setting_find(broker_settings, entry->name) == NULL)
             add_rowless(&view, entry);
     FOR_EACH (entry, view.for_all_nodes)
-        if (settings_find(entry->name) == NULL &&
+        if (setting_find(broker_settings, entry->name) == NULL &&
             bytes_is_null(entries_get(view.for_node, entry->name)))
             add_rowless(&view, entry);
     return view.configs;
@@ -251,7 +254,7 @@ struct describe_configs_response_config_array view_all_nodes(struct call *call)
     struct view view = view_new(call);
     view.for_node.count = 0;
     FOR_EACH (entry, view.for_all_nodes) {
-        const struct setting_row *row = settings_find(entry->name);
+        const struct setting_row *row = setting_find(broker_settings, entry->name);
         if (row != NULL)
             add_synonym(&view, add_config(&view, row, entry->value), entry->name, entry->value,
                         SET_FOR_ALL_NODES);

@@ -84,6 +84,13 @@ static bool add_to_trusted(SSL_CTX *context, X509 *certificate, int position)
     return X509_STORE_add_cert(SSL_CTX_get_cert_store(context), certificate) == 1;
 }
 
+/* Told whom the server trusts, a client with several keys can pick the right one. */
+static bool add_to_named(SSL_CTX *context, X509 *certificate, int position)
+{
+    return add_to_trusted(context, certificate, position) &&
+           SSL_CTX_add_client_CA(context, certificate) == 1;
+}
+
 static bool read_certificates(SSL_CTX *context, struct pem pem,
                               bool (*add)(SSL_CTX *context, X509 *certificate, int position),
                               struct problem *problem)
@@ -190,12 +197,12 @@ static bool ask_for_certificates(SSL_CTX *context, const struct tls_setup *setup
     if (setup->client_certificates == CLIENT_CERTIFICATES_NONE)
         return true;
     if (!pem_is_given(setup->trusted))
-        return problem_set(
-            problem, "ssl.client.auth needs to know whom to trust: set ssl.truststore.location");
+        return problem_set(problem, "ssl.client.auth needs to know whom to trust: set "
+                                    "ssl.truststore.location, or ssl.client.auth=none");
     bool insists = setup->client_certificates == CLIENT_CERTIFICATES_REQUIRED;
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER | (insists ? SSL_VERIFY_FAIL_IF_NO_PEER_CERT : 0),
                        NULL);
-    return read_certificates(context, setup->trusted, add_to_trusted, problem);
+    return read_certificates(context, setup->trusted, add_to_named, problem);
 }
 
 SSL_CTX *tls_server_context(const struct tls_setup *setup, struct problem *problem)

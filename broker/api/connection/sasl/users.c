@@ -47,6 +47,22 @@ static bool add_listed(struct users *users, const char *at, struct problem *prob
     return true;
 }
 
+/* Bitnami's two lists, whose items have commas, semicolons or spaces between them. */
+static bool add_paired(struct users *users, const char *names, const char *passwords,
+                       struct problem *problem)
+{
+    for (;;) {
+        struct bytes name = {names += strspn(names, ",; "), 0};
+        struct bytes password = {passwords += strspn(passwords, ",; "), 0};
+        names += name.size = strcspn(names, ",; ");
+        passwords += password.size = strcspn(passwords, ",; ");
+        if (name.size == 0 || password.size == 0)
+            return name.size == password.size ||
+                   problem_set(problem, "client.users and client.passwords differ in length");
+        add_user(users, name, password, false);
+    }
+}
+
 /* NAME=VALUE, where the value may be in either kind of quotes. */
 static bool read_jaas_option(const char **at, struct bytes *name, struct bytes *value,
                              struct arena *arena)
@@ -122,6 +138,7 @@ bool users_load(struct users *users, const struct settings *settings, const char
             users, settings_listener_text(settings, listener, SETTING_ID_sasl_enabled_mechanisms),
             problem) ||
         !add_from_jaas(users, jaas, problem) ||
+        !add_paired(users, settings->client_users, settings->client_passwords, problem) ||
         !add_listed(users, settings_listener_text(settings, listener, SETTING_ID_sasl_users),
                     problem))
         return false;
