@@ -8,7 +8,10 @@
 #include "broker/base/findings.h"
 #include "broker/cluster/cluster.h"
 #include "broker/cluster/upkeep.h"
-#include "broker/group/groups.h"
+#include "broker/group/coordinator.h"
+#include "broker/group/former_members.h"
+#include "broker/group/history/listener.h"
+#include "broker/group/lag.h"
 #include "broker/txn/txns.h"
 #include "storage/data_dir.h"
 
@@ -46,6 +49,8 @@ static bool load_state(struct broker *broker, struct uuid cluster_id, struct pro
     broker->cluster = cluster_new(env, broker->data_dir, broker->host.executor);
     broker->cluster->id = cluster_id;
     broker->groups = groups_new(env, broker->cluster);
+    broker->historian = historian_new(broker->groups);
+    broker->lag_tracker = lag_tracker_new(broker->groups);
     broker->txns = txns_new(env, broker->cluster, broker->groups);
     if (!store_recover(env->store, problem))
         return false;
@@ -67,6 +72,8 @@ static void unload_state(struct broker *broker)
     broker->fetches = NULL;
     txns_free(broker->txns);
     groups_free(broker->groups);
+    free(broker->historian);
+    free(broker->lag_tracker);
     cluster_free(broker->cluster);
     time_skips_free(broker->time_skips);
     configs_free(broker->env.configs);
@@ -117,9 +124,9 @@ bool broker_skip(struct broker *broker, int64_t ms, bool ages_records, struct sk
     if (!time_skips_record(broker->time_skips, ms, ages_records))
         return false;
     broker->env.skip_report = report;
-    groups_begin_skip(broker->groups, ms);
     time_skips_catch_up(broker->time_skips);
     cluster_end_skip(broker->cluster, ages_records);
+    groups_end_skip(broker->groups, ms);
     broker->env.skip_report = NULL;
     return true;
 }
@@ -142,6 +149,7 @@ bool broker_reset(struct broker *broker, struct problem *problem)
 
     sessions_drop(broker->sessions, EVERY_NODE);
     sessions_resume(broker->sessions);
+    former_members_add_all(&broker->former_members, broker->groups);
     unload_state(broker);
     broker_forget_sightings(broker);
     for (size_t i = 0; i < broker->apis->count; i++)
@@ -153,6 +161,7 @@ bool broker_reset(struct broker *broker, struct problem *problem)
 void broker_close(struct broker *broker)
 {
     unload_state(broker);
+    former_members_free(&broker->former_members);
     sessions_free(broker->sessions);
     data_dir_close(broker->data_dir);
     findings_free(broker->env.findings);

@@ -24,6 +24,9 @@ struct broker {
     struct data_dir *data_dir; /* NULL under --memory. */
     struct cluster *cluster;
     struct groups *groups;
+    struct historian *historian;
+    struct lag_tracker *lag_tracker;
+    struct former_member *former_members;
     struct txns *txns;
     struct time_skips *time_skips;
     struct fetches *fetches;

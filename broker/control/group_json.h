@@ -2,7 +2,7 @@
 #pragma once
 
 #include "broker/control/route.h"
-#include "broker/group/history/rebalances.h"
+#include "broker/group/history/sentences.h"
 
 json_t *group_to_summary_json(const struct group *group);
 json_t *group_to_json(const struct group *group);
@@ -16,5 +16,5 @@ json_t *sentence_to_json(struct buffer *text);
 json_t *seconds_to_json(double seconds);
 /* Adds to an object of the form {"topic": [0, 1]}. */
 void add_partition_to_json(json_t *topics, struct bytes topic, int32_t index);
-/* An object with member_id, instance_id and client. */
-json_t *identity_to_json(const struct member_identity *identity);
+/* An object with name, member_id, instance_id and client. */
+json_t *identity_to_json(struct bytes name, const struct member_identity *identity);

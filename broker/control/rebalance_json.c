@@ -53,7 +53,7 @@ static json_t *topics_of(struct listed_lane **listed, const struct member_lane *
 
     HASH_FIND(by_lane, *listed, &lane, sizeof(void *), entry);
     if (entry == NULL) {
-        json_t *member = identity_to_json(lane_identity(lane));
+        json_t *member = identity_to_json(lane->name, lane_identity(lane));
         entry = arena_alloc(arena, sizeof *entry);
         *entry = (struct listed_lane){lane, json_object()};
         HASH_ADD(by_lane, *listed, lane, sizeof(void *), entry);
@@ -97,17 +97,16 @@ static void add_holders(json_t *json, struct holders *holders, const struct reba
     json_object_set_new(json, "after", after);
 }
 
-/* Null until both moments have come. */
-static json_t *span_to_json(int64_t from_ms, int64_t to_ms)
+static json_t *span_to_json(int64_t ms)
 {
-    return from_ms != 0 && to_ms != 0 ? json_integer(to_ms - from_ms) : json_null();
+    return ms >= 0 ? json_integer(ms) : json_null();
 }
 
 static json_t *trigger_to_json(const struct kept_trigger *trigger)
 {
-    return json_pack("{ss so so so so}", "cause", rebalance_cause_name(trigger->cause), "client",
-                     bytes_to_json(trigger->client_id), "member_id",
-                     bytes_to_json(trigger->member_id), "client_reason",
+    return json_pack("{ss so so so so so}", "cause", rebalance_cause_name(trigger->cause), "name",
+                     bytes_to_json(trigger->name), "client", bytes_to_json(trigger->client_id),
+                     "member_id", bytes_to_json(trigger->member_id), "client_reason",
                      bytes_to_json(trigger->client_reason), "detail",
                      bytes_to_json(trigger->detail));
 }
@@ -134,13 +133,12 @@ static json_t *times_to_json(const struct rebalance *rebalance)
     const struct member_lane *slowest = rebalance->slowest;
 
     return json_pack(
-        "{sI so sI so so so so}", "started_ms", (json_int_t)rebalance->started_ms, "ended_ms",
+        "{sI so sI so so so so so}", "started_ms", (json_int_t)rebalance->started_ms, "ended_ms",
         rebalance->ended_ms != 0 ? json_integer(rebalance->ended_ms) : json_null(), "detect_ms",
-        (json_int_t)rebalance->triggers[0].silent_ms, "join_ms",
-        span_to_json(rebalance->started_ms,
-                     rebalance->joined_ms != 0 ? rebalance->joined_ms : rebalance->ended_ms),
-        "sync_ms", span_to_json(rebalance->joined_ms, rebalance->ended_ms), "first_commit_ms",
-        span_to_json(rebalance->ended_ms, rebalance->first_commit_ms), "slowest_client",
+        (json_int_t)rebalance->triggers[0].silent_ms, "join_ms", span_to_json(rebalance->join_ms),
+        "sync_ms", span_to_json(rebalance->sync_ms), "first_commit_ms",
+        span_to_json(rebalance->first_commit_ms), "slowest_name",
+        bytes_to_json(slowest != NULL ? slowest->name : NULL_BYTES), "slowest_client",
         bytes_to_json(slowest != NULL ? lane_identity(slowest)->client_id : NULL_BYTES));
 }
 

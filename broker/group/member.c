@@ -1,20 +1,8 @@
 #include "broker/group/member.h"
 
-#include "broker/group/history/history.h"
-#include "broker/group/history/lane.h"
+#include <assert.h>
 
-enum {
-    EXPIRY_RETRY_MS = 1000
-};
-
-/* What a removed member leaves for one that is added under its id in the same turn. */
-struct handover {
-    struct group *group;
-    struct member_lane *lane; /* Its identity is the key. */
-    struct peer *peer;
-    int64_t heard_ms;
-    UT_hash_handle by_id;
-};
+#include "broker/base/time_skips.h"
 
 /* Apart from the member, since most have none. */
 struct instance {
@@ -41,6 +29,19 @@ struct member *group_find_static_member(const struct group *group, struct bytes 
     return instance != NULL ? instance->member : NULL;
 }
 
+bool group_is_settled(const struct group *group)
+{
+    const struct group_summary summary = group_summarize(group);
+
+    if (strcmp(summary.state, "Stable") != 0 || summary.expects_second_round)
+        return false;
+    FOR_EACH_MEMBER (member, group) {
+        if (group->type->awaits(member).action != NULL)
+            return false;
+    }
+    return true;
+}
+
 static struct bytes put_text(char **next, struct bytes text)
 {
     struct bytes copy = {*next, text.size};
@@ -52,7 +53,7 @@ static struct bytes put_text(char **next, struct bytes text)
     return copy;
 }
 
-struct member_identity identity_dup(const struct member_identity *from)
+struct member_identity member_identity_dup(const struct member_identity *from)
 {
     char *next = xmalloc(from->id.size + from->instance_id.size + from->client_id.size +
                          from->client_host.size + 4);
@@ -65,7 +66,7 @@ struct member_identity identity_dup(const struct member_identity *from)
     return copy;
 }
 
-void identity_free(struct member_identity *identity)
+void member_identity_free(struct member_identity *identity)
 {
     bytes_free(identity->id);
     *identity = (struct member_identity){0};
@@ -90,76 +91,24 @@ static void delist(struct member *member)
     member->instance = NULL;
 }
 
-static void end_handover(struct groups *groups, struct handover *handover)
-{
-    HASH_DELETE(by_id, groups->handovers, handover);
-    peer_hold(&handover->peer, NULL);
-    free(handover);
-}
-
-void members_drop_handovers(struct groups *groups)
-{
-    timer_stop(groups->env->clock, &groups->handover_timer);
-    while (groups->handovers != NULL) {
-        struct member_lane *lane = groups->handovers->lane;
-        end_handover(groups, groups->handovers);
-        lane_retire(lane, groups->env->clock->now_ms);
-    }
-}
-
-static void on_handovers_due(struct timer *timer)
-{
-    members_drop_handovers(CONTAINER_OF(timer, struct groups, handover_timer));
-}
-
-static void leave_handover(struct member *member)
-{
-    struct groups *groups = member->group->groups;
-    struct handover *handover = xcalloc(1, sizeof *handover);
-
-    handover->group = member->group;
-    handover->lane = lane_detach(member);
-    handover->heard_ms = member->heard_ms;
-    peer_hold(&handover->peer, member->peer);
-    MAP_ADD(by_id, groups->handovers, handover->lane->identity->id, handover);
-    groups->handover_timer.fire = on_handovers_due;
-    timer_start(groups->env->clock, &groups->handover_timer, REAL_TIME, 0);
-}
-
-static void take_handover(struct member *member)
-{
-    struct groups *groups = member->group->groups;
-    struct handover *handover;
-
-    MAP_FIND(by_id, groups->handovers, member->identity.id, handover);
-    if (handover == NULL || handover->group != member->group)
-        return;
-    struct member_lane *lane = handover->lane;
-    member->heard_ms = handover->heard_ms;
-    peer_hold(&member->peer, handover->peer);
-    end_handover(groups, handover);
-    lane_attach(lane, member);
-}
-
 static void on_session_due(struct timer *timer)
 {
-    struct member *member = CONTAINER_OF(timer, struct member, session);
+    struct member *member = CONTAINER_OF(timer, struct member, session.timer);
     struct group *group = member->group;
 
-    if (group_has_coordinator(group) && !group->ops->expire_member(member, CAUSE_SESSION_EXPIRY))
-        member_retry_later(member, timer);
+    if (group_has_coordinator(group) && !group->type->expire_member(member, CAUSE_SESSION_EXPIRY))
+        deadline_retry_later(clock_of(member), &member->session);
 }
 
 void member_add(struct group *group, struct member *member, const struct member_identity *identity)
 {
     member->group = group;
-    member->identity = identity_dup(identity);
-    member->session.fire = on_session_due;
-    member->heard_ms = clock_of(member)->now_ms;
+    member->identity = member_identity_dup(identity);
+    member->session.timer.fire = on_session_due;
+    member->pulse.heard_ms = clock_of(member)->real_ms;
     enlist(member);
     group->groups->member_count++;
-    take_handover(member);
-    group_notify_watchers(group);
+    GROUP_EMIT(group, EVENT_GROUP_CHANGED);
 }
 
 static bool identity_equal(const struct member_identity *a, const struct member_identity *b)
@@ -173,58 +122,98 @@ void member_set_identity(struct member *member, const struct member_identity *id
 {
     if (identity_equal(&member->identity, identity))
         return;
-    struct member_identity copy = identity_dup(identity);
+    struct member_identity copy = member_identity_dup(identity);
     delist(member);
-    identity_free(&member->identity);
+    member_identity_free(&member->identity);
     member->identity = copy;
     enlist(member);
 }
 
 void member_remove(struct member *member)
 {
-    if (member->lane != NULL)
-        leave_handover(member);
-    timer_stop(clock_of(member), &member->session);
+    struct group *group = member->group;
+
+    timer_stop(clock_of(member), &member->session.timer);
     peer_hold(&member->peer, NULL);
     delist(member);
-    identity_free(&member->identity);
-    member->group->groups->member_count--;
-    group_notify_watchers(member->group);
+    member_identity_free(&member->identity);
+    assert(group->groups->member_count > 0);
+    group->groups->member_count--;
+    GROUP_EMIT(group, EVENT_GROUP_CHANGED);
+}
+
+void member_leave(struct member *member, enum rebalance_cause cause)
+{
+    struct group *group = member->group;
+
+    if (cause == CAUSE_SESSION_EXPIRY || cause == CAUSE_REBALANCE_TIMEOUT ||
+        cause == CAUSE_SYNC_TIMEOUT)
+        skip_report_add(group->groups->env, rebalance_cause_name(cause), group->id,
+                        member->identity.id);
+    GROUP_EMIT(group, EVENT_MEMBER_LEFT, .member = member, .cause = cause);
 }
 
 void member_heard(struct member *member, struct peer *peer)
 {
-    member->heard_ms = clock_of(member)->now_ms;
+    member->pulse.heard_ms = clock_of(member)->real_ms;
     if (member->peer == peer)
         return;
     peer_hold(&member->peer, peer);
-    history_member_connected(member);
+    GROUP_EMIT(member->group, EVENT_MEMBER_CONNECTED, .member = member);
+}
+
+void member_heartbeat(struct member *member, struct peer *peer)
+{
+    struct member_pulse *pulse = &member->pulse;
+
+    GROUP_EMIT(member->group, EVENT_MEMBER_HEARTBEAT, .member = member);
+    member_heard(member, peer);
+    if (pulse->heartbeat_ms != 0)
+        pulse->interval_ms = (int32_t)MIN(pulse->heard_ms - pulse->heartbeat_ms, INT32_MAX / 4);
+    pulse->heartbeat_ms = pulse->heard_ms;
+    pulse->is_held = false;
 }
 
 void member_renew_session(struct member *member)
 {
-    member_start_timer(member, &member->session, member->session_timeout_ms);
+    deadline_start(clock_of(member), &member->session, &member->peer, member->session_timeout_ms);
 }
 
-void member_start_timer(const struct member *member, struct timer *timer, int64_t delay_ms)
+void member_change_activity(struct member *member, enum group_event_kind kind)
 {
-    const struct groups *groups = member->group->groups;
-
-    if (peer_is_present(member->peer))
-        delay_ms += groups->env->clock->skip_left_ms;
-    timer_start(groups->env->clock, timer, STATE_TIME, delay_ms);
+    member->pulse.heartbeat_ms = 0;
+    GROUP_EMIT(member->group, kind, .member = member);
 }
 
-void member_retry_later(const struct member *member, struct timer *timer)
-{
-    timer_start(clock_of(member), timer, STATE_TIME,
-                EXPIRY_RETRY_MS + member->group->groups->env->clock->skip_left_ms);
-}
+struct carried_member {
+    struct bytes id;
+    struct peer *peer;
+    struct member_pulse pulse;
+    struct member_lane *lane;
+};
 
-void member_spare(const struct member *member, struct timer *timer, int64_t skip_ms)
+bool group_commit_conversion(struct group *group)
 {
-    struct clock *clock = clock_of(member);
+    struct arena arena = {0};
+    struct carried_member *first = arena_calloc(&arena, group_member_count(group), sizeof *first);
+    struct carried_member *end = first;
 
-    if (timer_is_running(timer) && peer_is_present(member->peer))
-        timer_start(clock, timer, STATE_TIME, MAX(timer->due_ms - clock->now_ms, 1) + skip_ms);
+    FOR_EACH_MEMBER (member, group) {
+        *end = (struct carried_member){arena_copy(&arena, member->identity.id), NULL, member->pulse,
+                                       member->lane};
+        peer_hold(&end++->peer, member->peer);
+    }
+    bool is_recorded = store_commit(group->groups->env->store);
+    for (struct carried_member *each = first; each < end; each++) {
+        struct member *member = is_recorded ? group_find_member(group, each->id) : NULL;
+        if (member != NULL) {
+            peer_hold(&member->peer, each->peer);
+            member->pulse = each->pulse;
+            member->lane = each->lane;
+            GROUP_EMIT(group, EVENT_MEMBER_MOVED, .member = member);
+        }
+        peer_hold(&each->peer, NULL);
+    }
+    arena_free(&arena);
+    return is_recorded;
 }

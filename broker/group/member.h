@@ -1,6 +1,7 @@
 /* What members of every type of group share: identity, presence and the session. */
 #pragma once
 
+#include "broker/base/deadline.h"
 #include "broker/group/groups.h"
 
 struct member_identity {
@@ -11,8 +12,16 @@ struct member_identity {
 };
 
 /* All four texts in one block. */
-struct member_identity identity_dup(const struct member_identity *from);
-void identity_free(struct member_identity *identity);
+struct member_identity member_identity_dup(const struct member_identity *from);
+void member_identity_free(struct member_identity *identity);
+
+/* When a member was last heard from, and how often. These are real times. */
+struct member_pulse {
+    int64_t heard_ms;
+    int64_t heartbeat_ms; /* 0 if it has sent none since it last waited in a rebalance. */
+    int32_t interval_ms;  /* Between its last two heartbeats; 0 until that is known. */
+    bool is_held;         /* The last one's reply was held back, so the next may be late. */
+};
 
 /* Embed it, zeroed, in the type's own member. Set the two timeouts; only read the rest. */
 struct member {
@@ -20,10 +29,10 @@ struct member {
     struct group *group;
     int32_t session_timeout_ms;
     int32_t rebalance_timeout_ms;
-    struct timer session; /* Calls expire_member(). */
-    struct peer *peer;    /* NULL after a restart, until it is heard from. */
-    int64_t heard_ms;
-    struct member_lane *lane;  /* Its history. */
+    struct deadline session; /* Calls expire_member(). */
+    struct peer *peer;       /* NULL after a restart, until it is heard from. */
+    struct member_pulse pulse;
+    struct member_lane *lane;  /* Belongs to the history. */
     struct instance *instance; /* NULL unless it is static. */
     UT_hash_handle by_id;
 };
@@ -46,25 +55,24 @@ static inline bool member_is_static(const struct member *member)
 /* Both give NULL if there is none. */
 struct member *group_find_member(const struct group *group, struct bytes id);
 struct member *group_find_static_member(const struct group *group, struct bytes instance_id);
+/* Stable, with every assignment collected and no second round of a rebalance to come. */
+bool group_is_settled(const struct group *group);
 
-/* These suit apply functions: they copy the identity and start no timer. A member that is removed
- * without history_member_left() and added again at once under the same id, as when its group
- * changes type, keeps its peer and its history. */
+/* These three suit apply functions: they copy the identity, and start no timer. */
 void member_add(struct group *group, struct member *member, const struct member_identity *identity);
 void member_set_identity(struct member *member, const struct member_identity *identity);
 /* The caller then frees the struct that holds it. */
 void member_remove(struct member *member);
+/* Call it before member_remove(), unless the whole group is ending or changing type. */
+void member_leave(struct member *member, enum rebalance_cause cause);
 
-/* Notes a request from the member. It does not renew the session. */
+/* Both note a request from the member. Neither renews the session. */
 void member_heard(struct member *member, struct peer *peer);
+void member_heartbeat(struct member *member, struct peer *peer);
 void member_renew_session(struct member *member);
+/* With EVENT_MEMBER_WAITING, EVENT_MEMBER_RESUMED or EVENT_MEMBER_PAUSED. */
+void member_change_activity(struct member *member, enum group_event_kind kind);
 
-/* For any deadline of a member. Both keep skipped time from counting against a present client. */
-void member_start_timer(const struct member *member, struct timer *timer, int64_t delay_ms);
-void member_spare(const struct member *member, struct timer *timer, int64_t skip_ms);
-
-/* For a deadline whose removal the disk had no room for. It never fires again within a skip. */
-void member_retry_later(const struct member *member, struct timer *timer);
-
-/* Ends the wait for removed members to be added again. */
-void members_drop_handovers(struct groups *groups);
+/* Commits a change of type, which replaces every member. Those that have the same id afterwards
+ * keep their connection and their place with the listeners. */
+[[nodiscard]] bool group_commit_conversion(struct group *group);

@@ -3,7 +3,7 @@
 #include "broker/base/findings.h"
 #include "broker/cluster/coordinators.h"
 #include "broker/cluster/producers.h"
-#include "broker/group/offsets/commit.h"
+#include "broker/group/offsets/offsets.h"
 #include "broker/txn/endings.h"
 #include "broker/txn/producer_ids.h"
 

@@ -23,7 +23,8 @@ enum reply handle_consumer_group_describe(struct call *call,
         struct consumer_group_describe_response_group *group =
             add_group(call, response, *id, error);
         if (error == KAFKA_NONE)
-            consumer_group_describe(call->broker->groups, group, call->exchange.arena);
+            consumer_group_describe(groups_find(call->broker->groups, *id), group,
+                                    call->exchange.arena);
         if (group->error_code == KAFKA_NONE && request->include_authorized_operations)
             group->authorized_operations = ALL_GROUP_OPERATIONS;
     }

@@ -1,6 +1,7 @@
 #include "broker/api/groups/common.h"
 #include "broker/group/consumer/consumer.h"
 #include "broker/group/consumer/target.h"
+#include "broker/group/former_members.h"
 
 /* As Java's trim() sees it. Null is not blank. */
 static bool is_blank(struct bytes text)
@@ -45,30 +46,33 @@ static const char *fault_in(const struct consumer_group_heartbeat_request *reque
 
 static bool check_request(const struct call *call,
                           const struct consumer_group_heartbeat_request *request,
-                          struct refusal *refusal)
+                          struct verdict *verdict)
 {
     const char *fault = fault_in(request, call->exchange.version);
 
     if (fault != NULL)
-        return refuse(refusal, KAFKA_INVALID_REQUEST, "%s", fault);
+        return verdict_refuse(verdict, KAFKA_INVALID_REQUEST, "%s", fault);
     if (!bytes_is_null(request->server_assignor) &&
-        !check_assignor(call->broker->env.settings, request->server_assignor, refusal))
+        !target_check_assignor(call->broker->env.settings, request->server_assignor, verdict))
         return false;
-    refusal->error = check_group_coordinator(call, request->group_id);
-    return refusal->error == KAFKA_NONE;
+    verdict->error = check_group_coordinator(call, request->group_id);
+    return verdict->error == KAFKA_NONE;
 }
 
 enum reply handle_consumer_group_heartbeat(struct call *call,
                                            const struct consumer_group_heartbeat_request *request,
                                            struct consumer_group_heartbeat_response *response)
 {
-    struct refusal refusal = {call->exchange.arena};
+    struct verdict verdict = {call->exchange.arena};
 
-    if (!check_request(call, request, &refusal) ||
+    if (!check_request(call, request, &verdict) ||
         !consumer_group_heartbeat(call->broker->groups, &call->exchange, request, response,
-                                  &refusal)) {
-        response->error_code = refusal.error;
-        response->error_message = refusal.message;
+                                  &verdict)) {
+        if (verdict.error == KAFKA_GROUP_ID_NOT_FOUND && request->member_epoch != JOINING_EPOCH &&
+            former_members_include(call->broker->former_members, request->member_id))
+            verdict_refuse(&verdict, KAFKA_UNKNOWN_MEMBER_ID, "A reset has removed this member.");
+        response->error_code = verdict.error;
+        response->error_message = verdict.message;
     }
     return REPLY_NOW;
 }

@@ -1,5 +1,6 @@
 #include "broker/api/admin/repeats.h"
 #include "broker/api/groups/common.h"
+#include "broker/group/removal.h"
 
 static enum kafka_error delete_group(struct call *call, struct bytes id)
 {

@@ -22,7 +22,7 @@ static void describe(struct call *call, struct describe_groups_response_group *d
 {
     const struct group *group = groups_find(call->broker->groups, described->group_id);
 
-    if (group != NULL && group->ops == &classic_ops) {
+    if (group != NULL && group->type == &classic_group_type) {
         classic_describe(group, call->exchange.arena, described);
         return;
     }

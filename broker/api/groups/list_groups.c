@@ -54,11 +54,11 @@ enum reply handle_list_groups(struct call *call, const struct list_groups_reques
             break;
         }
         if (error == KAFKA_NONE && passes(&states, summary.state) &&
-            passes(&types, group->ops->type))
+            passes(&types, group->type->name))
             *list_groups_response_group_add(call->exchange.arena, &response->groups) =
                 (struct list_groups_response_group){group->id, summary.protocol_type,
                                                     bytes_of(summary.state),
-                                                    bytes_of(group->ops->type)};
+                                                    bytes_of(group->type->name)};
     }
     return REPLY_NOW;
 }

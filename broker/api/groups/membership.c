@@ -1,6 +1,13 @@
-/* JoinGroup, SyncGroup, Heartbeat and LeaveGroup, for a group of either type. */
+/* JoinGroup, SyncGroup, Heartbeat and LeaveGroup, for a group of any type. */
 #include "broker/api/groups/common.h"
 #include "broker/group/classic/classic.h"
+
+/* To a classic member, a group that cannot serve it is no group. */
+static struct group *find_serving_group(const struct call *call, struct bytes id)
+{
+    struct group *group = groups_find(call->broker->groups, id);
+    return group != NULL && group->type->classic_api != NULL ? group : NULL;
+}
 
 static enum kafka_error check_join(const struct call *call,
                                    const struct join_group_request *request)
@@ -22,6 +29,8 @@ enum reply handle_join_group(struct call *call, const struct join_group_request 
     struct join_group_request join = *request;
     enum kafka_error error = check_join(call, request);
 
+    if (error == KAFKA_NONE && group != NULL && group->type->classic_api == NULL)
+        error = KAFKA_INCONSISTENT_GROUP_PROTOCOL;
     if (error != KAFKA_NONE) {
         refuse_join_group(call, request, response, error);
         if (error == KAFKA_INVALID_GROUP_ID || error == KAFKA_INVALID_SESSION_TIMEOUT)
@@ -30,9 +39,9 @@ enum reply handle_join_group(struct call *call, const struct join_group_request 
     }
     if (call->exchange.version == 0)
         join.rebalance_timeout_ms = join.session_timeout_ms;
-    if (group == NULL || (group->ops != &classic_ops && group_summarize(group).is_empty))
+    if (group == NULL || (group->type != &classic_group_type && group_summarize(group).is_empty))
         return classic_join_afresh(call->broker->groups, group, &call->exchange, &join);
-    return group->ops->join(group, &call->exchange, &join);
+    return group->type->classic_api->join(group, &call->exchange, &join);
 }
 
 void refuse_join_group(struct call *call, const struct join_group_request *request,
@@ -45,7 +54,7 @@ void refuse_join_group(struct call *call, const struct join_group_request *reque
 enum reply handle_sync_group(struct call *call, const struct sync_group_request *request,
                              struct sync_group_response *response)
 {
-    struct group *group = groups_find(call->broker->groups, request->group_id);
+    struct group *group = find_serving_group(call, request->group_id);
     enum kafka_error error = check_group_id(call, request->group_id);
 
     if (call->exchange.version >= 5 &&
@@ -54,7 +63,7 @@ enum reply handle_sync_group(struct call *call, const struct sync_group_request 
     if (error == KAFKA_NONE && (group == NULL || group_summarize(group).is_empty))
         error = KAFKA_UNKNOWN_MEMBER_ID;
     if (error == KAFKA_NONE)
-        return group->ops->sync(group, &call->exchange, request);
+        return group->type->classic_api->sync(group, &call->exchange, request);
     refuse_sync_group(call, request, response, error);
     return REPLY_NOW;
 }
@@ -68,11 +77,11 @@ void refuse_sync_group(struct call *call, const struct sync_group_request *reque
 enum reply handle_heartbeat(struct call *call, const struct heartbeat_request *request,
                             struct heartbeat_response *response)
 {
-    struct group *group = groups_find(call->broker->groups, request->group_id);
+    struct group *group = find_serving_group(call, request->group_id);
     enum kafka_error error = check_group_id(call, request->group_id);
 
     if (error == KAFKA_NONE && group != NULL)
-        return group->ops->heartbeat(group, &call->exchange, request);
+        return group->type->classic_api->heartbeat(group, &call->exchange, request);
     /* A coordinator that is loading lets members believe that all is well. */
     if (error != KAFKA_COORDINATOR_LOAD_IN_PROGRESS)
         refuse_heartbeat(call, request, response,
@@ -96,7 +105,7 @@ static void list_leaver(struct call *call, struct leave_group_response *response
 enum reply handle_leave_group(struct call *call, const struct leave_group_request *request,
                               struct leave_group_response *response)
 {
-    struct group *group = groups_find(call->broker->groups, request->group_id);
+    struct group *group = find_serving_group(call, request->group_id);
     enum kafka_error error = check_group_id(call, request->group_id);
     bool is_batched = call->exchange.version >= 3;
 
@@ -110,7 +119,7 @@ enum reply handle_leave_group(struct call *call, const struct leave_group_reques
     FOR_EACH (member, request->members)
         list_leaver(call, response, member->member_id, member->group_instance_id, error);
     if (group != NULL)
-        group->ops->leave(group, request, response);
+        group->type->classic_api->leave(group, request, response);
     if (!is_batched && response->error_code == KAFKA_NONE)
         response->error_code = response->members.items[0].error_code;
     return REPLY_NOW;

@@ -5,8 +5,6 @@ enum {
     FIRST_TOPIC_ID_VERSION = 10
 };
 
-DECLARE_VALUE_ARRAY(offset_array, struct offset_to_commit)
-
 static bool is_unknown(const void *item)
 {
     int16_t error = ((const struct offset_commit_response_partition *)item)->error_code;
@@ -88,8 +86,7 @@ static void commit(struct call *call, const struct offset_commit_request *reques
                       .version = call->exchange.version,
                       .peer = call->exchange.peer},
         .retention_ms = request->retention_time_ms,
-        .offsets = offsets.items,
-        .count = offsets.count,
+        .offsets = offsets,
     };
 
     if (error == KAFKA_NONE) {

@@ -15,7 +15,7 @@ static bool starts_with_unknown(const void *item)
 
 static enum kafka_error check_group(const struct group *group)
 {
-    if (group == NULL)
+    if (group == NULL || group->type->offset_rules == NULL)
         return KAFKA_GROUP_ID_NOT_FOUND;
     /* Only the subscriptions of consumers can be read, to tell which topics are in use. */
     const struct group_summary summary = group_summarize(group);
@@ -30,7 +30,7 @@ static void stage_topic(struct call *call, const struct group *group,
 {
     struct arena *arena = call->exchange.arena;
     const struct topic *topic = cluster_find_topic(call->broker->cluster, asked->name);
-    bool is_subscribed = group->ops->subscribes_to(group, asked->name);
+    bool is_subscribed = group->type->subscribes_to(group, asked->name);
 
     if (topic != NULL && asked->partitions.count == 0)
         return;

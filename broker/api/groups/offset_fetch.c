@@ -1,4 +1,5 @@
 #include "broker/api/groups/common.h"
+#include "broker/group/lag.h"
 #include "broker/group/offsets/offsets.h"
 
 enum {
@@ -49,16 +50,22 @@ static void refuse_topic(struct arena *arena, const struct offset_fetch_request_
         *offset_fetch_response_partition_add(arena, &topic->partitions) = no_offset(*index, error);
 }
 
-static void read_topic(struct arena *arena, const struct topic_offsets *offsets,
+static void read_topic(struct call *call, const struct group *group, struct bytes name,
                        const struct offset_fetch_request_topic *asked, bool require_stable,
                        struct offset_fetch_response_group *answer)
 {
+    struct arena *arena = call->exchange.arena;
+    const struct topic_offsets *offsets = offsets_find_topic(group, name);
     struct offset_fetch_response_topic *topic =
         add_topic(arena, answer, asked->name, asked->topic_id, asked->partition_indexes.count);
 
-    FOR_EACH (index, asked->partition_indexes)
-        *offset_fetch_response_partition_add(arena, &topic->partitions) =
-            read_offset(offsets, *index, require_stable);
+    FOR_EACH (index, asked->partition_indexes) {
+        struct offset_fetch_response_partition read = read_offset(offsets, *index, require_stable);
+        *offset_fetch_response_partition_add(arena, &topic->partitions) = read;
+        if (read.committed_offset < 0 && group != NULL)
+            lag_note_missing_offset(call->broker->lag_tracker, group, &call->exchange, name,
+                                    *index);
+    }
 }
 
 /* Unknown ids come last. An unknown name only has no offsets. */
@@ -73,9 +80,8 @@ static void read_listed(struct call *call, const struct group *group,
         const struct topic *topic =
             uses_ids ? cluster_find_topic_by_id(cluster, asked->topic_id) : NULL;
         if (!uses_ids || topic != NULL)
-            read_topic(call->exchange.arena,
-                       offsets_find_topic(group, uses_ids ? topic->name : asked->name), asked,
-                       require_stable, answer);
+            read_topic(call, group, uses_ids ? topic->name : asked->name, asked, require_stable,
+                       answer);
     }
     FOR_EACH (asked, topics) {
         if (uses_ids && cluster_find_topic_by_id(cluster, asked->topic_id) == NULL)
@@ -88,16 +94,15 @@ static void read_all(struct call *call, const struct group *group, bool require_
 {
     struct arena *arena = call->exchange.arena;
 
-    FOR_EACH_TOPIC_OFFSETS(offsets, group)
-    {
+    FOR_EACH_TOPIC_OFFSETS (offsets, group) {
         const struct topic *known = cluster_find_topic(call->broker->cluster, offsets->name);
         if (known == NULL || offsets->committed.count == 0)
             continue;
         struct offset_fetch_response_topic *topic =
             add_topic(arena, answer, known->name, known->id, (int32_t)offsets->committed.count);
-        FOR_EACH_OFFSET(stored, &offsets->committed)
-        *offset_fetch_response_partition_add(arena, &topic->partitions) =
-            read_offset(offsets, stored->partition, require_stable);
+        FOR_EACH_OFFSET (stored, &offsets->committed)
+            *offset_fetch_response_partition_add(arena, &topic->partitions) =
+                read_offset(offsets, stored->partition, require_stable);
     }
 }
 
@@ -111,6 +116,18 @@ static void refuse_group(struct call *call, const struct offset_fetch_request_gr
         refuse_topic(call->exchange.arena, topic, answer, error);
 }
 
+static enum kafka_error check_reader(const struct group *group,
+                                     const struct offset_fetch_request_group *asked)
+{
+    const struct offset_rules *rules = group->type->offset_rules;
+
+    if (rules == NULL)
+        return KAFKA_GROUP_ID_NOT_FOUND;
+    return rules->check_fetch != NULL
+               ? rules->check_fetch(group, asked->member_id, asked->member_epoch)
+               : KAFKA_NONE;
+}
+
 static void read_group(struct call *call, const struct offset_fetch_request_group *asked,
                        bool require_stable, struct offset_fetch_response_group *answer)
 {
@@ -118,8 +135,8 @@ static void read_group(struct call *call, const struct offset_fetch_request_grou
     enum kafka_error error = call_has_room(call) ? check_group_coordinator(call, asked->group_id)
                                                  : KAFKA_POLICY_VIOLATION;
 
-    if (error == KAFKA_NONE && group != NULL && group->ops->check_fetch != NULL)
-        error = group->ops->check_fetch(group, asked->member_id, asked->member_epoch);
+    if (error == KAFKA_NONE && group != NULL)
+        error = check_reader(group, asked);
     if (error != KAFKA_NONE)
         refuse_group(call, asked, answer, error);
     else if (asked->topics.count != NULL_ARRAY)

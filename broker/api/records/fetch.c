@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "broker/group/lag.h"
+
 static void move_to(struct fetch *fetch, struct fetch **list)
 {
     if (fetch->list != NULL)
@@ -49,6 +51,18 @@ static void park(struct fetch *fetch)
     fetch->set->parked = fetch;
 }
 
+static void note_positions(const struct fetch *fetch)
+{
+    struct lag_tracker *tracker = fetch->call->broker->lag_tracker;
+    const struct fetch_slot *slot;
+
+    DL_FOREACH (tracker->seeks != NULL ? fetch->set->active : NULL, slot) {
+        if (slot->reading.error == KAFKA_NONE)
+            lag_note_fetch(tracker, &fetch->call->exchange, slot->reading.partition,
+                           slot->wanted.fetch_offset);
+    }
+}
+
 enum reply handle_fetch(struct call *call, const struct fetch_request *request,
                         struct fetch_response *response)
 {
@@ -73,7 +87,9 @@ enum reply handle_fetch(struct call *call, const struct fetch_request *request,
     response->error_code = fetch_choose_set(fetch, request);
     if (response->error_code != KAFKA_NONE)
         return REPLY_NOW;
-    if (fetch_read(fetch) || request->max_wait_ms <= 0) {
+    bool has_enough = fetch_read(fetch);
+    note_positions(fetch);
+    if (has_enough || request->max_wait_ms <= 0) {
         fetch_reply(fetch);
         return REPLY_NOW;
     }

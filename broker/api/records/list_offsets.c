@@ -4,6 +4,7 @@
 #include "broker/cluster/epochs.h"
 #include "broker/cluster/replicas.h"
 #include "broker/cluster/timestamps.h"
+#include "broker/group/lag.h"
 
 enum {
     LATEST = -1,
@@ -128,6 +129,8 @@ static void answer(struct call *call, const struct list_offsets_request *request
     result->error_code = is_repeated
                              ? KAFKA_INVALID_REQUEST
                              : list_offset(call, request, partition, question->asked, &found);
+    if (found.offset >= 0 && call->broker->lag_tracker->seeks != NULL)
+        lag_note_listed_offset(call->broker->lag_tracker, &call->exchange, partition, found.offset);
     result->offset = found.offset;
     result->timestamp = found.timestamp;
     result->leader_epoch = found.leader_epoch;

@@ -10,8 +10,6 @@ enum {
     FIRST_VERSION_WITH_TOPIC_IDS = 6,
 };
 
-DECLARE_ARRAY(offset_array, struct offset_to_commit);
-
 /* Lists the topic in the response with `error` on each partition. */
 static struct txn_offset_commit_response_partition *
 echo_topic(struct arena *arena, const struct txn_offset_commit_request_topic *topic,
@@ -111,8 +109,7 @@ enum reply handle_txn_offset_commit(struct call *call,
                       .is_transactional = true,
                       .peer = call->exchange.peer},
         .producer_id = request->producer_id,
-        .offsets = offsets.items,
-        .count = (size_t)offsets.count,
+        .offsets = offsets,
     };
     offsets_commit(call->broker->groups, &commit);
     return REPLY_NOW;

@@ -2,7 +2,7 @@
  * that is hanging. */
 #include "broker/api/handlers.h"
 #include "broker/cluster/coordinators.h"
-#include "broker/group/offsets/commit.h"
+#include "broker/group/offsets/offsets.h"
 
 struct write {
     struct write_waiter waiter;

@@ -60,9 +60,9 @@ static void print_group(const json_t *group)
                             assignment_cell(json_object_get(member, "assignment")));
     }
     print_status(group);
-    print_section(members, "client member_id instance_id activity assignment");
+    print_section(members, "name member_id instance_id activity assignment");
     print_section(json_object_get(group, "offsets"),
-                  "topic partition committed end_offset lag client");
+                  "topic partition committed end_offset lag name");
 }
 
 static int act(struct remote *remote)

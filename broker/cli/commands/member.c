@@ -22,7 +22,7 @@ const struct command member_command = {
             "\n"
             "muster member expire GROUP MEMBER\n"
             "\n"
-            "Removes the member as if its session had ended. MEMBER is a member id, an\n"
-            "instance id, or a client id that only one member has.\n" REMOTE_HELP,
+            "Removes the member as if its session had ended. MEMBER is its name, a member id,\n"
+            "an instance id, or a client id that only one member has.\n" REMOTE_HELP,
     .run = run,
 };

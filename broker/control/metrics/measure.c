@@ -3,7 +3,7 @@
 #include "broker/api/sessions.h"
 #include "broker/api/table.h"
 #include "broker/base/findings.h"
-#include "broker/group/history/history.h"
+#include "broker/group/history/listener.h"
 #include "broker/group/lag.h"
 #include "broker/net/workers.h"
 #include "broker/txn/txns.h"
@@ -35,10 +35,9 @@ static void measure_rebalances(struct samples *samples, const struct group *grou
 }
 
 static void measure_holdings(struct samples *samples, const struct group *group,
-                             const struct labels *labels)
+                             const struct labels *labels, int64_t assigned_count)
 {
     const struct rebalance_totals totals = history_totals(group);
-    int64_t assigned_count = history_assigned_count(group);
 
     if (assigned_count < 0)
         return;
@@ -47,44 +46,48 @@ static void measure_holdings(struct samples *samples, const struct group *group,
     samples_add(samples, METRIC_GROUP_LOST, labels, totals.member_seconds_lost);
 }
 
-static void measure_lag(struct samples *samples, const struct group *group,
-                        const struct labels *group_labels)
+/* As kafka_exporter has them: in offsets, markers and all, and -1 with no commit. */
+static void measure_offsets(struct samples *samples, struct group_partition_array list,
+                            const struct labels *group_labels)
 {
-    struct arena arena = {0};
-    const struct group_partition_array list = group_partitions(group, &arena);
-
     for (int32_t at = 0; at < list.count;) {
         const struct topic *topic = list.items[at].partition->topic;
         const struct labels *labels = samples_label(samples, group_labels, "topic", topic->name);
         double committed_sum = 0, lag_sum = 0;
         for (; at < list.count && list.items[at].partition->topic == topic; at++) {
             const struct group_partition *each = &list.items[at];
+            bool has_commit = each->committed >= 0;
+            double lag =
+                has_commit ? (double)(each->partition->high_watermark - each->committed) : 0;
             samples_add_partition(samples, METRIC_COMMITTED, labels, each->partition->index,
                                   (double)each->committed);
             samples_add_partition(samples, METRIC_LAG, labels, each->partition->index,
-                                  (double)each->lag);
+                                  has_commit ? lag : -1);
             committed_sum += (double)MAX(each->committed, 0);
-            lag_sum += (double)each->lag;
+            lag_sum += lag;
         }
         samples_add(samples, METRIC_COMMITTED_SUM, labels, committed_sum);
         samples_add(samples, METRIC_LAG_SUM, labels, lag_sum);
     }
-    arena_free(&arena);
 }
 
 void measure_group(struct samples *samples, const struct group *group)
 {
     const struct group_summary summary = group_summarize(group);
     const struct labels *labels = samples_label(samples, NULL, "consumergroup", group->id);
+    struct arena arena = {0};
+    const struct group_lag lag = group_measure_lag(group, &arena);
 
     add_labelled(samples, METRIC_GROUP_STATE,
-                 samples_label(samples, labels, "type", bytes_of(group->ops->type)), "state",
+                 samples_label(samples, labels, "type", bytes_of(group->type->name)), "state",
                  summary.state, 1);
     samples_add(samples, METRIC_GROUP_GENERATION, labels, summary.generation);
     samples_add(samples, METRIC_GROUP_MEMBERS, labels, group_member_count(group));
     measure_rebalances(samples, group, labels);
-    measure_holdings(samples, group, labels);
-    measure_lag(samples, group, labels);
+    measure_holdings(samples, group, labels, lag.assigned_count);
+    samples_add(samples, METRIC_GROUP_UNREAD, labels, (double)lag.total);
+    measure_offsets(samples, lag.partitions, labels);
+    arena_free(&arena);
 }
 
 void measure_topic(struct samples *samples, const struct topic *topic,
@@ -167,7 +170,7 @@ void measure_server(struct samples *samples, const struct server *server,
 
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
         add_labelled(samples, METRIC_REBALANCES, NULL, "cause", rebalance_cause_name(cause),
-                     broker->groups->rebalance_totals.by_cause[cause]);
+                     broker->historian->totals.by_cause[cause]);
     add_labelled(samples, METRIC_FINDINGS, NULL, "severity", "violation",
                  findings->violation_count);
     add_labelled(samples, METRIC_FINDINGS, NULL, "severity", "advice", findings->advice_count);

@@ -24,7 +24,7 @@ export function duration(ms) {
 
 export const words = (name) => name.replaceAll("_", " ");
 
-export const nameOf = (member) => text(member.instance_id || member.client || member.member_id);
+export const nameOf = (member) => text(member.name);
 
 export const byName = new Intl.Collator("en", { numeric: true }).compare;
 

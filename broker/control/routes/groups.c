@@ -69,10 +69,10 @@ static struct control_reply force_rebalance(struct control_call *call)
     if (group_summarize(group).is_empty)
         return control_refuse(STATUS_CONFLICT, "group \"%.*s\" has no members to rebalance",
                               BYTES_ARGS(group->id));
-    return reply_after_change(group, group->ops->force_rebalance(group));
+    return reply_after_change(group, group->type->force_rebalance(group));
 }
 
-/* A test seldom knows a member id, so an instance id or a client id will do. */
+/* A test seldom knows a member id, so an instance id, a client id or a name will do. */
 static int find_members(const struct group *group, struct bytes name, struct member **found)
 {
     int count = 0;
@@ -83,7 +83,8 @@ static int find_members(const struct group *group, struct bytes name, struct mem
     if (*found != NULL)
         return 1;
     FOR_EACH_MEMBER (member, group) {
-        if (bytes_equal(member->identity.client_id, name)) {
+        if (bytes_equal(member->identity.client_id, name) ||
+            bytes_equal(history_member_name(member), name)) {
             *found = member;
             count++;
         }
@@ -101,15 +102,15 @@ static struct control_reply expire_member(struct control_call *call)
         return no_such_group(call);
     int count = find_members(group, name, &member);
     if (count == 0)
-        return control_refuse(
-            STATUS_NOT_FOUND,
-            "no member of group \"%.*s\" has the member, instance or client id \"%.*s\"",
-            BYTES_ARGS(group->id), BYTES_ARGS(name));
+        return control_refuse(STATUS_NOT_FOUND,
+                              "no member of group \"%.*s\" has the name or the member, instance or "
+                              "client id \"%.*s\"",
+                              BYTES_ARGS(group->id), BYTES_ARGS(name));
     if (count > 1)
         return control_refuse(STATUS_CONFLICT,
                               "%d members have the client id \"%.*s\"; name one by its member id",
                               count, BYTES_ARGS(name));
-    return reply_after_change(group, group->ops->expire_member(member, CAUSE_FORCED));
+    return reply_after_change(group, group->type->expire_member(member, CAUSE_FORCED));
 }
 
 const struct route groups_routes[] = {

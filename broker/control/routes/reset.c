@@ -5,7 +5,6 @@
 #include "broker/control/control.h"
 #include "broker/control/parameters.h"
 #include "broker/control/route.h"
-#include "broker/group/offsets/commit.h"
 #include "broker/group/offsets/offsets.h"
 #include "broker/txn/coordinator.h"
 
@@ -64,8 +63,7 @@ static bool move_committed_offsets(struct groups *groups, const struct topic_off
     struct store *store = groups->env->store;
     const struct topic *topic = cluster_find_topic(groups->cluster, offsets->name);
 
-    FOR_EACH_OFFSET(stored, &offsets->committed)
-    {
+    FOR_EACH_OFFSET (stored, &offsets->committed) {
         const struct partition *partition = topic_partition(topic, stored->partition);
         struct offset_record record = stored_offset_record(stored);
         if (partition == NULL || record.offset == partition->cleared_offset)
@@ -74,7 +72,8 @@ static bool move_committed_offsets(struct groups *groups, const struct topic_off
         record.leader_epoch = NO_EPOCH;
         record.metadata = arena_copy(store_arena(store), record.metadata);
         record.sequence = ++groups->offset_store->sequence;
-        offsets_stage(offsets->group, NO_PRODUCER, topic->name, stored->partition, &record);
+        offsets_stage(store, offsets->group->id, NO_PRODUCER, topic->name, stored->partition,
+                      &record);
     }
     return store_commit(store);
 }
@@ -85,8 +84,7 @@ static bool clear_records(struct broker *broker)
         if (!topic_clear(topic))
             return false;
     FOR_EACH_GROUP (group, broker->groups) {
-        FOR_EACH_TOPIC_OFFSETS(offsets, group)
-        {
+        FOR_EACH_TOPIC_OFFSETS (offsets, group) {
             if (!move_committed_offsets(broker->groups, offsets))
                 return false;
         }

@@ -18,9 +18,13 @@ enum {
     RECHECK_MS = 250,
 };
 
+constexpr uint64_t CHANGES = EVENT_BIT(EVENT_GROUP_CHANGED) | EVENT_BIT(EVENT_GROUP_FREED) |
+                             EVENT_BIT(EVENT_REBALANCE_BEGAN) | EVENT_BIT(EVENT_GENERATION_CHOSEN) |
+                             EVENT_BIT(EVENT_GROUP_SETTLED);
+
 struct group_wait {
     struct control_call *call;
-    struct group_watcher watcher;
+    struct group_listener listener;
     const char *state; /* Or NULL. */
     int64_t members;
     int64_t lag;
@@ -60,7 +64,7 @@ static bool knows_lag(const struct group *group)
 {
     if (group == NULL)
         return false;
-    bool has_partitions = group->offsets != NULL || (group->history && group->history->topics);
+    bool has_partitions = group->offsets != NULL || group->read_topics != NULL;
     return has_partitions && (has_state(group, "Stable") || has_state(group, "Empty"));
 }
 
@@ -90,7 +94,8 @@ static void describe_conditions(struct buffer *text, const struct group_wait *wa
 
 static void describe_lag(struct buffer *text, const struct group *group, struct arena *arena)
 {
-    struct group_partition_array partitions = group_partitions(group, arena);
+    const struct group_lag lag = group_measure_lag(group, arena);
+    const struct group_partition_array partitions = lag.partitions;
     const struct group_partition *worst = partitions.items;
 
     if (partitions.count == 0) {
@@ -99,11 +104,10 @@ static void describe_lag(struct buffer *text, const struct group *group, struct 
     }
     FOR_EACH (each, partitions)
         worst = each->lag > worst->lag ? each : worst;
-    buffer_printf(text, " Its lag is %" PRId64 ", with %" PRId64 " on %.*s-%d, which ",
-                  group_lag(group), worst->lag, BYTES_ARGS(worst->partition->topic->name),
-                  worst->partition->index);
+    buffer_printf(text, " Its lag is %" PRId64 ", with %" PRId64 " on %.*s-%d, which ", lag.total,
+                  worst->lag, BYTES_ARGS(worst->partition->topic->name), worst->partition->index);
     if (worst->holder != NULL)
-        buffer_printf(text, "%.*s holds.", BYTES_ARGS(worst->holder->identity.client_id));
+        buffer_printf(text, "%.*s holds.", BYTES_ARGS(history_member_name(worst->holder)));
     else
         buffer_printf(text, "no member holds.");
 }
@@ -120,7 +124,7 @@ static struct control_reply timed_out(const struct group_wait *wait, const struc
     if (group != NULL)
         describe_present(&text, group);
     else
-        buffer_printf(&text, "There is no group %.*s.", BYTES_ARGS(wait->watcher.group_id));
+        buffer_printf(&text, "There is no group %.*s.", BYTES_ARGS(wait->call->parts[0]));
     if (group != NULL && wait->lag != ANY)
         describe_lag(&text, group, &wait->call->arena);
     return (struct control_reply){STATUS_TIMED_OUT,
@@ -131,13 +135,13 @@ static void stop_waiting(struct control_call *call)
 {
     struct group_wait *wait = call->state;
 
-    DL_DELETE(call->broker->groups->watchers, &wait->watcher);
+    DL_DELETE(call->broker->groups->listeners, &wait->listener);
 }
 
 static struct control_reply look(struct control_call *call)
 {
     const struct group_wait *wait = call->state;
-    const struct group *group = groups_find(call->broker->groups, wait->watcher.group_id);
+    const struct group *group = groups_find(call->broker->groups, wait->call->parts[0]);
     int64_t left_ms = wait->deadline_ms - call->broker->env.clock->real_ms;
 
     if (!is_met(wait, group))
@@ -147,11 +151,12 @@ static struct control_reply look(struct control_call *call)
                                                    bytes_to_json(call->parts[0]), "state", "Dead"));
 }
 
-static void on_change(struct group_watcher *watcher)
+static void on_change(struct group_listener *listener, const struct group_event *event)
 {
-    struct group_wait *wait = CONTAINER_OF(watcher, struct group_wait, watcher);
+    struct group_wait *wait = CONTAINER_OF(listener, struct group_wait, listener);
 
-    control_hasten(wait->call, wait->lag != ANY ? LAG_DELAY_MS : 0);
+    if (bytes_equal(event->group->id, wait->call->parts[0]))
+        control_hasten(wait->call, wait->lag != ANY ? LAG_DELAY_MS : 0);
 }
 
 static struct control_reply begin_wait(struct control_call *call)
@@ -159,11 +164,8 @@ static struct control_reply begin_wait(struct control_call *call)
     struct group_wait *wait = arena_alloc(&call->arena, sizeof *wait);
     struct problem problem;
 
-    *wait = (struct group_wait){call,
-                                {call->parts[0], on_change},
-                                .members = ANY,
-                                .lag = ANY,
-                                .timeout_ms = USUAL_TIMEOUT_MS};
+    *wait = (struct group_wait){
+        call, {CHANGES, on_change}, .members = ANY, .lag = ANY, .timeout_ms = USUAL_TIMEOUT_MS};
     if (!read_state(call->parameters, &wait->state, &problem) ||
         !parameter_integer(call->parameters, "members", 0, INT32_MAX, &wait->members, &problem) ||
         !parameter_integer(call->parameters, "lag", 0, INT64_MAX, &wait->lag, &problem) ||
@@ -175,7 +177,7 @@ static struct control_reply begin_wait(struct control_call *call)
     wait->deadline_ms = call->broker->env.clock->real_ms + wait->timeout_ms;
     call->state = wait;
     call->release = stop_waiting;
-    DL_APPEND(call->broker->groups->watchers, &wait->watcher);
+    DL_APPEND(call->broker->groups->listeners, &wait->listener);
     return look(call);
 }
 

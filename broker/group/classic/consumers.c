@@ -1,16 +1,9 @@
-/* Groups of type "consumer" carry subscriptions and assignments in a known format. The coordinator
- * needs their topics, and the history needs the rest. */
-#include "broker/group/classic/state.h"
+#include "broker/group/classic/consumers.h"
 
-#include "broker/base/findings.h"
+#include "broker/group/classic/protocols.h"
 #include "broker/group/consumer_protocol.h"
 
-enum {
-    SCRATCH_WORDS = 512,
-    LARGE_GROUP = 10,
-};
-
-DECLARE_VALUE_ARRAY(partition_array, struct partition *)
+constexpr int SCRATCH_WORDS = 512;
 
 static struct consumer_protocol_subscription *read_subscription(struct bytes metadata, int at_most,
                                                                 struct arena *arena)
@@ -118,12 +111,8 @@ struct trigger consumers_explain_rejoin(struct classic_member *member, struct ar
 {
     const struct classic_group *classic = group_of(member);
     struct trigger trigger = {CAUSE_REJOIN, &member->member.identity, request->reason};
-    struct bytes metadata = NULL_BYTES;
+    struct bytes metadata = protocols_offered_metadata(classic, request->protocols);
 
-    FOR_EACH (offered, request->protocols) {
-        if (bytes_equal(offered->name, classic->protocol_name))
-            metadata = offered->metadata;
-    }
     if (digest_topics(classic, metadata, arena) !=
         digest_topics(classic, protocols_metadata(member), arena)) {
         trigger.cause = CAUSE_SUBSCRIPTION_CHANGE;
@@ -156,107 +145,127 @@ static void add_partitions(const struct classic_group *classic, struct arena *ar
     const struct topic *topic = cluster_find_topic(classic->group->groups->cluster, name);
 
     FOR_EACH (index, indexes) {
-        struct partition *partition = topic_partition(topic, *index);
+        const struct partition *partition = topic_partition(topic, *index);
         if (partition != NULL)
             partition_array_add(arena, partitions, partition);
     }
 }
 
-void consumers_note_join(struct classic_member *member)
+/* What it said, as it last joined, that it still consumes. */
+static struct partition_array read_claim(const struct classic_member *member, struct arena *arena)
 {
     const struct classic_group *classic = group_of(member);
-    uint64_t space[SCRATCH_WORDS];
-    struct arena arena = arena_over(space, sizeof space);
-    struct partition_array kept = {0};
-
-    if (history_held_count(&member->member) == 0 && !member->must_revoke)
-        return;
+    struct partition_array claimed = {0};
     const struct consumer_protocol_subscription *subscription =
-        is_eager(classic) ? NULL : read_subscription(protocols_metadata(member), 1, &arena);
+        is_eager(classic) ? NULL : read_subscription(protocols_metadata(member), 1, arena);
+
     if (subscription != NULL) {
         FOR_EACH (owned, subscription->owned_partitions)
-            add_partitions(classic, &arena, &kept, owned->topic, owned->partitions);
+            add_partitions(classic, arena, &claimed, owned->topic, owned->partitions);
     }
-    history_member_keeps(&member->member, kept.items, kept.count);
-    arena_free(&arena);
+    return claimed;
 }
 
-/* Gives whether the assignment could be read. No bytes mean no partitions. */
-static bool note_assignment(struct classic_member *member)
+/* No bytes mean no partitions. */
+static struct partition_array read_assignment(const struct classic_member *member,
+                                              struct arena *arena)
 {
     const struct classic_group *classic = group_of(member);
-    uint64_t space[SCRATCH_WORDS];
-    struct arena arena = arena_over(space, sizeof space);
-    struct partition_array held = {0};
+    struct partition_array assigned = {0};
     const struct consumer_protocol_assignment *assignment = NULL;
 
     if (classic_has_consumers(classic))
         assignment = member->assignment.size == 0
                          ? &consumer_protocol_assignment_defaults
                          : consumer_protocol_decode(&consumer_protocol_assignment_schema,
-                                                    member->assignment, 0, &arena);
-    if (assignment == NULL) {
-        history_member_holds_unknown(&member->member);
-    } else {
-        FOR_EACH (topic, assignment->assigned_partitions)
-            add_partitions(classic, &arena, &held, topic->topic, topic->partitions);
-        member->must_revoke = history_member_holds(&member->member, held.items, held.count);
-    }
+                                                    member->assignment, 0, arena);
+    if (assignment == NULL)
+        return (struct partition_array){.count = NULL_ARRAY};
+    FOR_EACH (topic, assignment->assigned_partitions)
+        add_partitions(classic, arena, &assigned, topic->topic, topic->partitions);
+    return assigned;
+}
+
+struct partition_array consumers_partitions_of(const struct member *any, struct arena *arena)
+{
+    const struct classic_member *member = as_classic(any);
+
+    return member->has_rejoined && classic_has_consumers(group_of(member))
+               ? read_claim(member, arena)
+               : read_assignment(member, arena);
+}
+
+void consumers_note_join(struct classic_member *member)
+{
+    uint64_t space[SCRATCH_WORDS];
+    struct arena arena = arena_over(space, sizeof space);
+
+    member->has_rejoined = true;
+    if (member->assigned_count <= 0 && !member->must_revoke)
+        return;
+    GROUP_EMIT(member->member.group, EVENT_MEMBER_KEPT, .member = &member->member,
+               .partitions = read_claim(member, &arena));
     arena_free(&arena);
-    return assignment != NULL;
+}
+
+static int by_address(const void *left, const void *right)
+{
+    uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Reorders `assigned`. */
+static bool leaves_out_any(struct partition_array assigned, struct partition_array claimed)
+{
+    if (assigned.count == 0 || claimed.count == 0)
+        return claimed.count > 0;
+    qsort(assigned.items, assigned.count, sizeof *assigned.items, by_address);
+    FOR_EACH (each, claimed) {
+        if (bsearch(each, assigned.items, assigned.count, sizeof *each, by_address) == NULL)
+            return true;
+    }
+    return false;
 }
 
 void consumers_note_assignment(struct classic_member *member)
 {
-    note_assignment(member);
+    uint64_t space[SCRATCH_WORDS];
+    struct arena arena = arena_over(space, sizeof space);
+    struct partition_array assigned = read_assignment(member, &arena);
+
+    GROUP_EMIT(member->member.group, EVENT_MEMBER_ASSIGNED, .member = &member->member,
+               .partitions = assigned);
+    member->assigned_count = assigned.count;
+    member->must_revoke = member->has_rejoined && assigned.count != NULL_ARRAY &&
+                          leaves_out_any(assigned, read_claim(member, &arena));
+    member->has_rejoined = false;
+    arena_free(&arena);
 }
 
-/* A leader may not have heard yet of partitions that came after the group formed. Nor of a whole
-   topic: kafka-python assigns before its first metadata comes, and then rejoins. */
-static int32_t partitions_known_to_leader(const struct classic_group *classic, struct bytes topic)
-{
-    const struct group *group = classic->group;
-    bool is_unchanged = classic->first_topics_version == group->groups->cluster->topics_version;
-    int32_t count = partition_count_of(classic, topic), seen = count;
-
-    while (seen > 0 && history_holder(group, topic, seen - 1) == NULL)
-        seen--;
-    return seen > 0 && is_unchanged ? count : seen;
-}
-
-static void check_coverage(const struct classic_group *classic,
-                           const struct subscribed_topic *topic)
-{
-    const struct group *group = classic->group;
-
-    for (int32_t index = partitions_known_to_leader(classic, topic->name) - 1; index >= 0;
-         index--) {
-        if (history_holder(group, topic->name, index) == NULL) {
-            findings_report(classic->env->findings, FINDING_UNASSIGNED_PARTITION, group->id,
-                            classic->leader->member.identity.client_id,
-                            "In generation %d the leader gave %.*s-%d to no member.",
-                            classic->generation, BYTES_ARGS(topic->name), index);
-            return;
-        }
-    }
-}
-
-void consumers_review_assignment(struct classic_group *classic)
+void consumers_note_assignments(struct classic_group *classic)
 {
     struct group *group = classic->group;
+    const struct cluster *cluster = group->groups->cluster;
+    struct arena arena = {0};
+    struct assignment_terms terms = {
+        .are_topics_older = classic->first_topics_version == cluster->topics_version,
+        .is_eager = is_eager(classic),
+    };
     /* Kafka Streams assigns tasks, and may rightly leave any of them for a later round. */
     bool is_whole = classic->knows_topics && !bytes_equal(classic->protocol_name, BYTES("stream"));
 
-    history_assignment_begins(group);
+    GROUP_EMIT(group, EVENT_LEADER_ASSIGNING);
+    classic->expects_second_round = false;
     FOR_EACH_MEMBER (member, group) {
-        bool is_readable = note_assignment(as_classic(member));
-        is_whole = is_whole && is_readable && !as_classic(member)->must_revoke;
+        consumers_note_assignment(as_classic(member));
+        classic->expects_second_round |= as_classic(member)->must_revoke;
+        is_whole &= as_classic(member)->assigned_count != NULL_ARRAY;
     }
-    for (const struct subscribed_topic *topic = classic->topics; is_whole && topic != NULL;
-         topic = topic->by_name.next)
-        check_coverage(classic, topic);
-    if (is_eager(classic) && group_member_count(group) >= LARGE_GROUP)
-        findings_report(classic->env->findings, FINDING_EAGER_ASSIGNOR, group->id, NULL_BYTES,
-                        "With the %.*s assignor, every rebalance stops all %d members.",
-                        BYTES_ARGS(classic->protocol_name), group_member_count(group));
+    for (const struct subscribed_topic *each = classic->topics; each; each = each->by_name.next) {
+        const struct topic *topic = cluster_find_topic(cluster, each->name);
+        if (topic != NULL && is_whole && !classic->expects_second_round)
+            topic_array_add(&arena, &terms.topics, topic);
+    }
+    GROUP_EMIT(group, EVENT_LEADER_ASSIGNED, .terms = &terms);
+    arena_free(&arena);
 }

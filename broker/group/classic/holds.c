@@ -1,5 +1,6 @@
-/* Under --fast a reply is held back, so that it can announce a rebalance the moment one starts. */
-#include "broker/group/classic/state.h"
+#include "broker/group/classic/holds.h"
+
+#include "broker/group/classic/replies.h"
 
 enum {
     /* A reply that comes after the next heartbeat was due makes some clients skip that one. */
@@ -87,14 +88,14 @@ bool hold_heartbeat(struct classic_member *member, struct exchange *exchange)
     int32_t ms = 0;
 
     if (pace == PACE_FIXED)
-        ms = history_heartbeat_interval_ms(&member->member) - RELEASE_MARGIN_MS;
+        ms = member->member.pulse.interval_ms - RELEASE_MARGIN_MS;
     /* franz-go sends a heartbeat before it ends a transaction, and waits for the reply. */
     if (pace == PACE_RESTING && !member->uses_transactions)
         ms = LONGEST_RESTING_HOLD_MS;
     if (ms <= 0)
         return false;
     hold(member, exchange, false, MIN(ms, member->member.session_timeout_ms / 3));
-    history_heartbeat_held(&member->member);
+    member->member.pulse.is_held = true;
     return true;
 }
 
@@ -103,8 +104,7 @@ bool hold_heartbeat(struct classic_member *member, struct exchange *exchange)
 bool hold_sync(struct classic_member *member, struct exchange *exchange)
 {
     if (!group_of(member)->env->settings->fast || member->must_revoke ||
-        history_held_count(&member->member) > 0 ||
-        !history_expects_second_round(member->member.group) ||
+        member->assigned_count > 0 || !group_of(member)->expects_second_round ||
         pace_of(member, exchange->peer) == PACE_UNKNOWN)
         return false;
     hold(member, exchange, true, LONGEST_SYNC_HOLD_MS);

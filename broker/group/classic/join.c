@@ -1,13 +1,21 @@
-/* JoinGroup. */
-#include "broker/group/classic/state.h"
+#include "broker/group/classic/join.h"
+
+#include "broker/group/classic/consumers.h"
+#include "broker/group/classic/members.h"
+#include "broker/group/classic/pending_ids.h"
+#include "broker/group/classic/protocols.h"
+#include "broker/group/classic/rebalance.h"
+#include "broker/group/classic/records.h"
+#include "broker/group/classic/replies.h"
 
 enum {
     NEW_MEMBER_JOIN_TIMEOUT_MS = 300000,
     ID_SUFFIX_SIZE = 37,
 };
 
-struct bytes classic_new_member_id(struct groups *groups, struct exchange *exchange,
-                                   struct bytes instance_id)
+/* As Kafka makes them: the instance id or else the client id, a dash and a UUID. */
+static struct bytes new_member_id(struct groups *groups, struct exchange *exchange,
+                                  struct bytes instance_id)
 {
     struct bytes prefix = bytes_is_null(instance_id) ? exchange->client_id : instance_id;
     struct uuid uuid = random_uuid(groups->env->random);
@@ -23,65 +31,6 @@ struct bytes classic_new_member_id(struct groups *groups, struct exchange *excha
         *next++ = "0123456789abcdef"[uuid.bytes[i] & 15];
     }
     return (struct bytes){id, prefix.size + ID_SUFFIX_SIZE};
-}
-
-static enum reply refuse(struct exchange *exchange, struct bytes member_id, enum kafka_error error)
-{
-    struct join_group_response *response = exchange->response;
-
-    response->error_code = error;
-    response->member_id = member_id;
-    response->protocol_name = NULL_BYTES;
-    return REPLY_NOW;
-}
-
-static void list_members(const struct classic_group *classic, struct exchange *exchange)
-{
-    struct join_group_response *response = exchange->response;
-
-    ARRAY_RESERVE(exchange->arena, &response->members, group_member_count(classic->group));
-    FOR_EACH_MEMBER (member, classic->group) {
-        *join_group_response_member_add(exchange->arena, &response->members) =
-            (struct join_group_response_member){member->identity.id, member->identity.instance_id,
-                                                protocols_metadata(as_classic(member))};
-    }
-}
-
-static void describe_generation(const struct classic_member *member, struct exchange *exchange)
-{
-    const struct classic_group *classic = group_of(member);
-    struct join_group_response *response = exchange->response;
-
-    response->generation_id = classic->generation;
-    response->protocol_type = classic->protocol_type;
-    response->protocol_name = classic->protocol_name.size > 0 ? classic->protocol_name : NULL_BYTES;
-    response->leader = classic->leader->member.identity.id;
-    response->member_id = member->member.identity.id;
-}
-
-static enum reply accept_into_generation(const struct classic_member *member,
-                                         struct exchange *exchange)
-{
-    describe_generation(member, exchange);
-    if (group_of(member)->leader == member)
-        list_members(group_of(member), exchange);
-    return REPLY_NOW;
-}
-
-void classic_answer_join(struct classic_member *member, enum kafka_error error)
-{
-    struct exchange *exchange = member->parked_join;
-
-    if (exchange == NULL)
-        return;
-    member->parked_join = NULL;
-    group_of(member)->joined_count--;
-    if (error == KAFKA_NONE)
-        accept_into_generation(member, exchange);
-    else
-        refuse(exchange, error == KAFKA_UNKNOWN_MEMBER_ID ? BYTES("") : member->member.identity.id,
-               error);
-    exchange_finish(exchange);
 }
 
 static void update_member(struct classic_member *member, const struct join_group_request *request)
@@ -103,8 +52,8 @@ static enum reply park(struct classic_member *member, struct exchange *exchange,
     member->parked_join = exchange;
     classic->joined_count++;
     consumers_note_join(member);
-    history_member_waits(&member->member, true);
-    history_member_ready(&member->member);
+    member_change_activity(&member->member, EVENT_MEMBER_WAITING);
+    GROUP_EMIT(classic->group, EVENT_MEMBER_READY, .member = &member->member);
     classic_advance(classic);
     return REPLY_PARKED;
 }
@@ -116,7 +65,7 @@ static enum reply add_member(struct classic_group *classic, struct exchange *exc
                                              exchange->peer->host};
 
     if (!groups_admit_member(classic->group->groups))
-        return refuse(exchange, BYTES(""), KAFKA_GROUP_MAX_SIZE_REACHED);
+        return classic_refuse_join(exchange, BYTES(""), KAFKA_GROUP_MAX_SIZE_REACHED);
     if (classic->group->members == NULL)
         bytes_replace(&classic->protocol_type, request->protocol_type);
     classic->has_newcomer |= classic->is_first_round;
@@ -126,7 +75,8 @@ static enum reply add_member(struct classic_group *classic, struct exchange *exc
     member->is_new = true;
     update_member(member, request);
     member_heard(&member->member, exchange->peer);
-    member_start_timer(&member->member, &member->member.session, NEW_MEMBER_JOIN_TIMEOUT_MS);
+    deadline_start(classic->env->clock, &member->member.session, &member->member.peer,
+                   NEW_MEMBER_JOIN_TIMEOUT_MS);
     return park(member, exchange, &(struct trigger){CAUSE_JOIN, &identity, request->reason});
 }
 
@@ -137,9 +87,9 @@ static enum reply hand_out_id(struct classic_group *classic, struct exchange *ex
 
     if (!groups_admit(groups, groups->pending_id_count + 1,
                       groups->env->settings->max_pending_member_ids, "max.pending.member.ids"))
-        return refuse(exchange, BYTES(""), KAFKA_GROUP_MAX_SIZE_REACHED);
-    pending_ids_add(classic, id, exchange->peer, request->session_timeout_ms);
-    return refuse(exchange, id, KAFKA_MEMBER_ID_REQUIRED);
+        return classic_refuse_join(exchange, BYTES(""), KAFKA_GROUP_MAX_SIZE_REACHED);
+    pending_ids_add(classic, id, exchange->peer, request->session_timeout_ms, classic_advance_now);
+    return classic_refuse_join(exchange, id, KAFKA_MEMBER_ID_REQUIRED);
 }
 
 /* A static member takes over its predecessor's assignment, and the group stays as it is. */
@@ -152,10 +102,10 @@ static enum reply resume_in_generation(struct classic_member *member, struct exc
     consumers_note_assignment(member);
     if (exchange->version >= 9) {
         response->skip_assignment = is_leader;
-        return accept_into_generation(member, exchange);
+        return classic_accept_join(member, exchange);
     }
     /* An older client cannot be told to skip assigning, so it must not find that it leads. */
-    describe_generation(member, exchange);
+    classic_describe_generation(member, exchange);
     if (is_leader)
         response->leader = old_id;
     return REPLY_NOW;
@@ -165,34 +115,32 @@ static enum reply replace_static_member(struct classic_member *member, struct ex
                                         const struct join_group_request *request, struct bytes id)
 {
     struct classic_group *classic = group_of(member);
-    struct member_identity identity = member->member.identity;
-    struct bytes old_id = arena_copy(exchange->arena, identity.id);
-    bool votes_the_same = protocols_match_names(member, request->protocols);
+    struct bytes old_id = arena_copy(exchange->arena, member->member.identity.id);
     const struct trigger trigger = {CAUSE_STATIC_REPLACEMENT, &member->member.identity,
                                     request->reason};
+    int32_t session_ms = member->member.session_timeout_ms;
+    bool stays_stable =
+        classic->state == CLASSIC_STABLE && protocols_keep_vote(member, request->protocols);
 
+    if (stays_stable && !classic_store_restart(member, id, request))
+        return classic_refuse_join(exchange, BYTES(""), KAFKA_COORDINATOR_NOT_AVAILABLE);
     classic_fail_requests(member, KAFKA_FENCED_INSTANCE_ID);
-    history_member_paused(&member->member);
-    history_member_waits(&member->member, true);
+    member_change_activity(&member->member, EVENT_MEMBER_PAUSED);
+    member_change_activity(&member->member, EVENT_MEMBER_WAITING);
+
+    struct member_identity identity = member->member.identity;
     identity.id = id;
     member_set_identity(&member->member, &identity);
     member->is_new = false;
     member->owes_sync = false; /* As in Kafka, the group still waits for the old id's sync. */
+    member->assigned_count = 0;
     member_heard(&member->member, exchange->peer);
-    member_renew_session(&member->member);
+    /* As in Kafka, its first session is as long as its predecessor's. */
+    deadline_start(classic->env->clock, &member->member.session, &member->member.peer, session_ms);
     update_member(member, request);
-
-    if (classic->state != CLASSIC_STABLE ||
-        !(votes_the_same || bytes_equal(protocols_select(classic), classic->protocol_name)))
+    if (!stays_stable)
         return park(member, exchange, &trigger);
-    /* The old id, which the journal still has, stays valid until an attempt is recorded. */
-    if (!classic_store_restart(member)) {
-        identity = member->member.identity;
-        identity.id = old_id;
-        member_set_identity(&member->member, &identity);
-        return refuse(exchange, BYTES(""), KAFKA_COORDINATOR_NOT_AVAILABLE);
-    }
-    history_note(classic->group, &trigger);
+    GROUP_EMIT(classic->group, EVENT_REBALANCE_AVOIDED, .trigger = &trigger);
     return resume_in_generation(member, exchange, old_id);
 }
 
@@ -200,7 +148,7 @@ static enum reply join_without_id(struct classic_group *classic, struct exchange
                                   const struct join_group_request *request)
 {
     struct bytes instance_id = request->group_instance_id;
-    struct bytes id = classic_new_member_id(classic->group->groups, exchange, instance_id);
+    struct bytes id = new_member_id(classic->group->groups, exchange, instance_id);
 
     if (bytes_is_null(instance_id))
         return exchange->version >= 4 ? hand_out_id(classic, exchange, request, id)
@@ -224,7 +172,7 @@ static enum reply rejoin(struct classic_member *member, struct exchange *exchang
     /* The leader of a stable group joins when it has seen a reason to assign again. */
     bool wants_to_assign = classic->state == CLASSIC_STABLE && classic->leader == member;
     if (!wants_to_assign && protocols_match(member, request->protocols))
-        return accept_into_generation(member, exchange);
+        return classic_accept_join(member, exchange);
 
     const struct trigger trigger = consumers_explain_rejoin(member, exchange->arena, request);
     update_member(member, request);
@@ -239,11 +187,11 @@ static enum reply join_with_id(struct classic_group *classic, struct exchange *e
     if (pending_ids_contain(classic, request->member_id))
         return bytes_is_null(request->group_instance_id)
                    ? add_member(classic, exchange, request, request->member_id)
-                   : refuse(exchange, BYTES(""), KAFKA_UNKNOWN_SERVER_ERROR);
+                   : classic_refuse_join(exchange, BYTES(""), KAFKA_UNKNOWN_SERVER_ERROR);
     enum kafka_error error =
         classic_identify(classic, request->member_id, request->group_instance_id, &member);
     return error == KAFKA_NONE ? rejoin(member, exchange, request)
-                               : refuse(exchange, request->member_id, error);
+                               : classic_refuse_join(exchange, request->member_id, error);
 }
 
 /* While members rejoin, the first to come get the places. `member` is NULL for a newcomer. */
@@ -266,12 +214,12 @@ enum reply classic_join(struct group *group, struct exchange *exchange,
         pending_ids_remove(classic, request->member_id);
         if (member != NULL)
             classic_drop_member(member, CAUSE_GROUP_TOO_LARGE);
-        return refuse(exchange, BYTES(""), KAFKA_GROUP_MAX_SIZE_REACHED);
+        return classic_refuse_join(exchange, BYTES(""), KAFKA_GROUP_MAX_SIZE_REACHED);
     }
     if (!protocols_fit(classic, request))
-        return refuse(exchange, request->member_id, KAFKA_INCONSISTENT_GROUP_PROTOCOL);
+        return classic_refuse_join(exchange, request->member_id, KAFKA_INCONSISTENT_GROUP_PROTOCOL);
     if (!groups_admit_metadata(group->groups, protocols_growth(member, request->protocols)))
-        return refuse(exchange, request->member_id, KAFKA_GROUP_MAX_SIZE_REACHED);
+        return classic_refuse_join(exchange, request->member_id, KAFKA_GROUP_MAX_SIZE_REACHED);
     return request->member_id.size == 0 ? join_without_id(classic, exchange, request)
                                         : join_with_id(classic, exchange, request);
 }
@@ -280,10 +228,10 @@ enum reply classic_join_afresh(struct groups *groups, struct group *group,
                                struct exchange *exchange, const struct join_group_request *request)
 {
     if (request->member_id.size > 0)
-        return refuse(exchange, request->member_id, KAFKA_UNKNOWN_MEMBER_ID);
+        return classic_refuse_join(exchange, request->member_id, KAFKA_UNKNOWN_MEMBER_ID);
     if (group == NULL && !groups_admit_group(groups))
-        return refuse(exchange, BYTES(""), KAFKA_GROUP_MAX_SIZE_REACHED);
+        return classic_refuse_join(exchange, BYTES(""), KAFKA_GROUP_MAX_SIZE_REACHED);
     if (!classic_create(groups, group, request->group_id))
-        return refuse(exchange, BYTES(""), KAFKA_COORDINATOR_NOT_AVAILABLE);
+        return classic_refuse_join(exchange, BYTES(""), KAFKA_COORDINATOR_NOT_AVAILABLE);
     return classic_join(groups_find(groups, request->group_id), exchange, request);
 }

@@ -1,5 +1,8 @@
-/* Adding, finding and removing members, and LeaveGroup. */
-#include "broker/group/classic/state.h"
+#include "broker/group/classic/members.h"
+
+#include "broker/group/classic/holds.h"
+#include "broker/group/classic/protocols.h"
+#include "broker/group/classic/replies.h"
 
 struct classic_member *classic_add_member(struct classic_group *classic,
                                           const struct member_identity *identity)
@@ -20,6 +23,35 @@ void classic_set_assignment(struct classic_member *member, struct bytes assignme
         return;
     groups->metadata_bytes += (int64_t)assignment.size - (int64_t)member->assignment.size;
     bytes_replace(&member->assignment, assignment.size > 0 ? assignment : NULL_BYTES);
+}
+
+bool classic_answer_sync(struct classic_member *member, enum kafka_error error)
+{
+    struct exchange *exchange = member->parked_sync;
+
+    if (exchange == NULL)
+        return false;
+    member->parked_sync = NULL;
+    if (error == KAFKA_NONE && hold_sync(member, exchange))
+        return true;
+    classic_fill_sync(member, exchange->response, error);
+    exchange_finish(exchange);
+    return true;
+}
+
+void classic_answer_syncs(struct classic_group *classic, enum kafka_error error)
+{
+    FOR_EACH_MEMBER (member, classic->group) {
+        if (classic_answer_sync(as_classic(member), error))
+            member_renew_session(member);
+    }
+}
+
+void classic_abandon_assignment(struct classic_group *classic, enum kafka_error error)
+{
+    FOR_EACH_MEMBER (member, classic->group)
+        classic_set_assignment(as_classic(member), NULL_BYTES);
+    classic_answer_syncs(classic, error);
 }
 
 void classic_fail_requests(struct classic_member *member, enum kafka_error error)
@@ -45,94 +77,6 @@ void classic_free_member(struct classic_member *member, enum kafka_error error)
 
 void classic_drop_member(struct classic_member *member, enum rebalance_cause cause)
 {
-    classic_fail_requests(member, KAFKA_UNKNOWN_MEMBER_ID);
-    history_member_left(&member->member, cause);
+    member_leave(&member->member, cause);
     classic_free_member(member, KAFKA_UNKNOWN_MEMBER_ID);
-}
-
-/* The member goes first, so that the rebalance neither counts it nor answers it. */
-static void drop_and_trigger(struct classic_member *member, enum rebalance_cause cause,
-                             struct bytes client_reason)
-{
-    struct classic_group *classic = group_of(member);
-    struct member_identity who = identity_dup(&member->member.identity);
-
-    classic_drop_member(member, cause);
-    classic_trigger(classic, &(struct trigger){cause, &who, client_reason});
-    identity_free(&who);
-}
-
-void classic_evict(struct classic_member *member, enum rebalance_cause cause)
-{
-    struct classic_group *classic = group_of(member);
-
-    drop_and_trigger(member, cause, NULL_BYTES);
-    classic_advance_now(classic);
-}
-
-enum kafka_error classic_identify(struct classic_group *classic, struct bytes member_id,
-                                  struct bytes instance_id, struct classic_member **member)
-{
-    struct group *group = classic->group;
-    struct member *found = bytes_is_null(instance_id)
-                               ? group_find_member(group, member_id)
-                               : group_find_static_member(group, instance_id);
-
-    if (found == NULL)
-        return KAFKA_UNKNOWN_MEMBER_ID;
-    if (!bytes_is_null(instance_id) && !bytes_equal(found->identity.id, member_id)) {
-        history_instance_fenced(group, instance_id, found->identity.client_id);
-        return KAFKA_FENCED_INSTANCE_ID;
-    }
-    *member = as_classic(found);
-    return KAFKA_NONE;
-}
-
-enum kafka_error classic_identify_current(struct classic_group *classic, struct bytes member_id,
-                                          struct bytes instance_id, int32_t generation,
-                                          struct classic_member **member)
-{
-    enum kafka_error error = classic_identify(classic, member_id, instance_id, member);
-    return error == KAFKA_NONE && generation != classic->generation ? KAFKA_ILLEGAL_GENERATION
-                                                                    : error;
-}
-
-static enum kafka_error leave_one(struct classic_group *classic,
-                                  const struct leave_group_response_member *leaver,
-                                  struct bytes reason)
-{
-    struct classic_member *member = NULL;
-    enum kafka_error error = KAFKA_UNKNOWN_MEMBER_ID;
-
-    if (pending_ids_remove(classic, leaver->member_id)) {
-        /* Kafka rebalances for this too, though the id never joined. */
-        const struct member_identity who = {.id = leaver->member_id};
-        if (classic->state != CLASSIC_EMPTY)
-            classic_trigger(classic, &(struct trigger){CAUSE_LEAVE, &who, reason});
-        return KAFKA_NONE;
-    }
-    if (leaver->member_id.size > 0)
-        error = classic_identify(classic, leaver->member_id, leaver->group_instance_id, &member);
-    else if (!bytes_is_null(leaver->group_instance_id))
-        member = as_classic(group_find_static_member(classic->group, leaver->group_instance_id));
-    if (member == NULL)
-        return error;
-    drop_and_trigger(member, CAUSE_LEAVE, reason);
-    return KAFKA_NONE;
-}
-
-void classic_leave(struct group *group, const struct leave_group_request *request,
-                   struct leave_group_response *response)
-{
-    bool any_left = false;
-
-    for (int32_t i = 0; i < response->members.count; i++) {
-        struct leave_group_response_member *leaver = &response->members.items[i];
-        struct bytes reason =
-            i < request->members.count ? request->members.items[i].reason : NULL_BYTES;
-        leaver->error_code = leave_one(group->body, leaver, reason);
-        any_left |= leaver->error_code == KAFKA_NONE;
-    }
-    if (any_left)
-        classic_advance(group->body);
 }

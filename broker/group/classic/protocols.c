@@ -1,5 +1,4 @@
-/* The protocols that members offer, and the vote among them. */
-#include "broker/group/classic/state.h"
+#include "broker/group/classic/protocols.h"
 
 static struct protocol *find(const struct classic_group *classic, struct bytes name)
 {
@@ -8,7 +7,7 @@ static struct protocol *find(const struct classic_group *classic, struct bytes n
     return protocol;
 }
 
-static struct protocol *require(struct classic_group *classic, struct bytes name)
+static struct protocol *find_or_add(struct classic_group *classic, struct bytes name)
 {
     struct protocol *protocol = find(classic, name);
 
@@ -78,7 +77,7 @@ static void add_offers(struct classic_member *member,
     member->offers = xmalloc(size);
     char *next = (char *)(member->offers + offered.count);
     FOR_EACH (each, offered) {
-        struct protocol *protocol = require(group_of(member), each->name);
+        struct protocol *protocol = find_or_add(group_of(member), each->name);
         if (protocol->is_marked)
             continue;
         protocol->is_marked = true;
@@ -111,8 +110,8 @@ void protocols_set(struct classic_member *member, struct join_group_request_prot
     free(old);
 }
 
-bool protocols_match_names(const struct classic_member *member,
-                           struct join_group_request_protocol_array offered)
+static bool match_names(const struct classic_member *member,
+                        struct join_group_request_protocol_array offered)
 {
     bool matches = member->offer_count == offered.count;
 
@@ -124,7 +123,7 @@ bool protocols_match_names(const struct classic_member *member,
 bool protocols_match(const struct classic_member *member,
                      struct join_group_request_protocol_array offered)
 {
-    bool matches = protocols_match_names(member, offered);
+    bool matches = match_names(member, offered);
 
     for (int32_t i = 0; matches && i < offered.count; i++)
         matches = bytes_equal(member->offers[i].metadata, offered.items[i].metadata);
@@ -136,6 +135,16 @@ struct bytes protocols_metadata(const struct classic_member *member)
     for (int32_t i = 0; i < member->offer_count; i++) {
         if (bytes_equal(member->offers[i].protocol->name, group_of(member)->protocol_name))
             return member->offers[i].metadata;
+    }
+    return NULL_BYTES;
+}
+
+struct bytes protocols_offered_metadata(const struct classic_group *classic,
+                                        struct join_group_request_protocol_array offered)
+{
+    FOR_EACH (each, offered) {
+        if (bytes_equal(each->name, classic->protocol_name))
+            return each->metadata;
     }
     return NULL_BYTES;
 }
@@ -157,13 +166,12 @@ static void cast_vote(const struct classic_member *member, int32_t member_count)
     }
 }
 
-struct bytes protocols_select(struct classic_group *classic)
+/* Clears the votes. */
+static struct bytes count_votes(struct classic_group *classic)
 {
     const struct protocol *winner = NULL;
     int32_t most_votes = 0;
 
-    FOR_EACH_MEMBER (member, classic->group)
-        cast_vote(as_classic(member), group_member_count(classic->group));
     for (struct protocol *each = classic->protocols; each != NULL; each = each->by_name.next) {
         if (winner == NULL || each->votes > most_votes ||
             (each->votes == most_votes && tie_rank(each) < tie_rank(winner))) {
@@ -173,4 +181,55 @@ struct bytes protocols_select(struct classic_group *classic)
         each->votes = 0;
     }
     return winner != NULL ? winner->name : NULL_BYTES;
+}
+
+struct bytes protocols_select(struct classic_group *classic)
+{
+    FOR_EACH_MEMBER (member, classic->group)
+        cast_vote(as_classic(member), group_member_count(classic->group));
+    return count_votes(classic);
+}
+
+/* With a step of 1, counts `offered` as the member's support in place of its own; -1 undoes that.
+ */
+static void swap_support(struct classic_member *member,
+                         struct join_group_request_protocol_array offered, int step)
+{
+    struct protocol *protocol;
+
+    for (int32_t i = 0; i < member->offer_count; i++)
+        member->offers[i].protocol->supporters -= step;
+    FOR_EACH (each, offered) {
+        if ((protocol = find(group_of(member), each->name)) != NULL &&
+            protocol->is_marked != (step > 0)) {
+            protocol->is_marked = step > 0;
+            protocol->supporters += step;
+        }
+    }
+}
+
+bool protocols_keep_vote(struct classic_member *member,
+                         struct join_group_request_protocol_array offered)
+{
+    struct classic_group *classic = group_of(member);
+    int32_t member_count = group_member_count(classic->group);
+
+    if (match_names(member, offered))
+        return true;
+    if (member_count == 1)
+        return bytes_equal(offered.items[0].name, classic->protocol_name);
+    swap_support(member, offered, 1);
+    FOR_EACH_MEMBER (other, classic->group) {
+        if (other != &member->member)
+            cast_vote(as_classic(other), member_count);
+    }
+    FOR_EACH (each, offered) {
+        struct protocol *protocol = find(classic, each->name);
+        if (protocol != NULL && protocol->supporters == member_count) {
+            protocol->votes++;
+            break;
+        }
+    }
+    swap_support(member, offered, -1);
+    return bytes_equal(count_votes(classic), classic->protocol_name);
 }

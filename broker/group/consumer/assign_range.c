@@ -13,7 +13,7 @@ static void deal_ranges(int32_t *owners, int32_t partition_count, struct int32_a
 
 void assign_range(const struct assignment_problem *problem)
 {
-    struct audiences audiences = find_audiences(problem);
+    struct audiences audiences = assignor_find_audiences(problem);
 
     for (int32_t topic = 0; topic < problem->topic_count; topic++) {
         int32_t first = problem->first_partition[topic];

@@ -163,7 +163,7 @@ void assign_uniform(const struct assignment_problem *problem)
     int32_t partition_count = problem->first_partition[problem->topic_count];
     struct balance balance = {
         .problem = problem,
-        .audiences = find_audiences(problem),
+        .audiences = assignor_find_audiences(problem),
         .audience_of_partition = arena_alloc(scratch, partition_count * sizeof(int32_t)),
         .loads = arena_calloc(scratch, problem->member_count, sizeof(int32_t)),
         .first_held = arena_alloc(scratch, problem->member_count * sizeof(int32_t)),

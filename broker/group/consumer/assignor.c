@@ -79,7 +79,7 @@ static void enrol_members(const struct assignment_problem *problem, struct audie
     }
 }
 
-struct audiences find_audiences(const struct assignment_problem *problem)
+struct audiences assignor_find_audiences(const struct assignment_problem *problem)
 {
     struct arena *scratch = problem->scratch;
     struct audience_split *splits = arena_calloc(scratch, problem->topic_count + 1, sizeof *splits);

@@ -50,4 +50,4 @@ struct audiences {
     int32_t *of_topic;
 };
 
-struct audiences find_audiences(const struct assignment_problem *problem);
+struct audiences assignor_find_audiences(const struct assignment_problem *problem);

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "broker/group/consumer/admission.h"
 #include "broker/group/consumer/embedded.h"
 #include "broker/group/consumer/epochs.h"
+#include "broker/group/consumer/leaving.h"
 #include "broker/group/consumer/membership.h"
 #include "broker/group/consumer/migration.h"
 #include "broker/group/consumer/reconcile.h"
@@ -17,15 +19,9 @@ struct join {
     struct exchange *exchange;
     const struct join_group_request *request;
     struct bytes member_id;
-    struct refusal refusal;
+    struct verdict verdict;
     struct member_update update;
 };
-
-static bool refuse_with(struct refusal *refusal, enum kafka_error error)
-{
-    refusal->error = error;
-    return false;
-}
 
 static bool shares_a_protocol(const struct join *join)
 {
@@ -44,16 +40,16 @@ static bool find_joiner(struct join *join)
          has_id = request->member_id.size > 0;
 
     if (join->group->env->settings->group_consumer_migration_policy == MIGRATION_DISABLED)
-        return refuse_with(&join->refusal, KAFKA_INCONSISTENT_GROUP_PROTOCOL);
-    if (!check_room(core, join->member_id, request->group_instance_id, &join->refusal))
+        return verdict_fail(&join->verdict, KAFKA_INCONSISTENT_GROUP_PROTOCOL);
+    if (!consumer_check_room(core, join->member_id, request->group_instance_id, &join->verdict))
         return false;
     if (!shares_a_protocol(join))
-        return refuse_with(&join->refusal, KAFKA_INCONSISTENT_GROUP_PROTOCOL);
+        return verdict_fail(&join->verdict, KAFKA_INCONSISTENT_GROUP_PROTOCOL);
     if (!is_static && !has_id && join->exchange->version >= FIRST_VERSION_TO_NEED_AN_ID)
-        return refuse_with(&join->refusal, KAFKA_MEMBER_ID_REQUIRED);
+        return verdict_fail(&join->verdict, KAFKA_MEMBER_ID_REQUIRED);
     if (is_static && has_id)
-        return find_by_identity(core, join->member_id, request->group_instance_id,
-                                &update->consumer, &join->refusal);
+        return consumer_find(core, join->member_id, request->group_instance_id, &update->consumer,
+                             &join->verdict);
     update->consumer =
         consumer_of(is_static ? group_find_static_member(core, request->group_instance_id)
                               : group_find_member(core, join->member_id));
@@ -94,13 +90,14 @@ static bool read_join(struct join *join)
     const struct join_group_request *request = join->request;
     struct arena *arena = join->exchange->arena;
     struct consumer_profile *profile = &join->update.profile;
-    const struct consumer_protocol_subscription *subscription = read_embedded_subscription(
+    const struct consumer_protocol_subscription *subscription = embedded_read_subscription(
         join->group->subscriptions.cluster, request->protocols.items[0].metadata,
         &join->update.owned, arena);
 
     if (subscription == NULL)
-        return refuse_with(&join->refusal, KAFKA_INCONSISTENT_GROUP_PROTOCOL);
-    begin_update(&join->update, join->exchange, join->member_id, request->group_instance_id);
+        return verdict_fail(&join->verdict, KAFKA_INCONSISTENT_GROUP_PROTOCOL);
+    consumer_begin_update(&join->update, join->exchange, join->member_id,
+                          request->group_instance_id);
     if (subscription->rack_id.size > 0)
         profile->rack_id = subscription->rack_id;
     if (request->rebalance_timeout_ms != -1)
@@ -123,12 +120,12 @@ static bool join_and_downgrade(struct join *join, int32_t epoch_before, int32_t 
     struct trigger trigger = {CAUSE_MIGRATION, &who, join->request->reason};
 
     if (!consumer_group_needs_assignment(join->group) &&
-        !advance_member(&join->update, &join->refusal))
+        !consumer_advance(&join->update, &join->verdict))
         return false;
     bool is_settled = consumer_group_is_settled(join->group);
     *generation = join->update.consumer->progress.epoch;
-    return downgrade(join->group, epoch_before, is_settled ? NULL : &trigger) ||
-           refuse_for_full_disk(&join->refusal);
+    return migration_downgrade(join->group, epoch_before, is_settled ? NULL : &trigger) ||
+           consumer_refuse_for_full_disk(&join->verdict);
 }
 
 static bool admit(struct join *join, int32_t *generation)
@@ -140,21 +137,21 @@ static bool admit(struct join *join, int32_t *generation)
         return false;
     int32_t epoch_before = group->record.epoch;
     bool was_upgraded = update->consumer != NULL && !consumer_is_classic(update->consumer);
-    if (!save_profile(group, update, join->exchange->peer, &join->refusal))
+    if (!consumer_save_profile(group, update, join->exchange->peer, &join->verdict))
         return false;
     if (was_upgraded && !bytes_is_null(join->request->group_instance_id) &&
-        may_downgrade(group, group_member_count(group->core), group->classic_count))
+        migration_may_downgrade(group, group_member_count(group->core), group->classic_count))
         return join_and_downgrade(join, epoch_before, generation);
-    if (!assign_if_due(group))
-        return refuse_for_full_disk(&join->refusal);
-    if (!advance_member(update, &join->refusal))
+    if (!epoch_assign_if_due(group))
+        return consumer_refuse_for_full_disk(&join->verdict);
+    if (!consumer_advance(update, &join->verdict))
         return false;
 
     struct consumer *consumer = update->consumer;
-    timer_stop(group->env->clock, &consumer->rebalance_timer);
-    start_rebalance_timeout(consumer, &consumer->sync_timer);
+    timer_stop(group->env->clock, &consumer->rebalance_deadline.timer);
+    consumer_start_timeout(consumer, &consumer->sync_deadline);
     *generation = consumer->progress.epoch;
-    follow_patterns(group);
+    epoch_follow_patterns(group);
     return true;
 }
 
@@ -165,7 +162,7 @@ enum reply classic_member_join(struct group *core, struct exchange *exchange,
     struct join join = {core->body, exchange, request, request->member_id, {exchange->arena}};
 
     if (join.member_id.size == 0)
-        join.member_id = random_member_id(core->groups, exchange->arena);
+        join.member_id = consumer_new_member_id(core->groups, exchange->arena);
     if (admit(&join, &response->generation_id)) {
         response->protocol_type = request->protocol_type;
         response->protocol_name = request->protocols.items[0].name;
@@ -173,7 +170,7 @@ enum reply classic_member_join(struct group *core, struct exchange *exchange,
         response->generation_id = -1;
         response->protocol_name = NULL_BYTES;
     }
-    response->error_code = join.refusal.error;
+    response->error_code = join.verdict.error;
     if (response->error_code == KAFKA_NONE || response->error_code == KAFKA_MEMBER_ID_REQUIRED)
         response->member_id = join.member_id;
     return REPLY_NOW;
@@ -183,10 +180,10 @@ static enum kafka_error find_classic(const struct group *core, struct bytes memb
                                      struct bytes instance_id, int32_t generation,
                                      struct consumer **consumer, struct arena *arena)
 {
-    struct refusal refusal = {arena};
+    struct verdict verdict = {arena};
 
-    if (!find_by_identity(core, member_id, instance_id, consumer, &refusal))
-        return refusal.error;
+    if (!consumer_find(core, member_id, instance_id, consumer, &verdict))
+        return verdict.error;
     if (!consumer_is_classic(*consumer))
         return KAFKA_UNKNOWN_MEMBER_ID;
     return generation == (*consumer)->progress.epoch ? KAFKA_NONE : KAFKA_ILLEGAL_GENERATION;
@@ -194,8 +191,8 @@ static enum kafka_error find_classic(const struct group *core, struct bytes memb
 
 static enum kafka_error ask_to_rejoin(struct consumer *consumer)
 {
-    if (!timer_is_running(&consumer->rebalance_timer))
-        start_rebalance_timeout(consumer, &consumer->rebalance_timer);
+    if (!timer_is_running(&consumer->rebalance_deadline.timer))
+        consumer_start_timeout(consumer, &consumer->rebalance_deadline);
     return KAFKA_REBALANCE_IN_PROGRESS;
 }
 
@@ -233,13 +230,13 @@ enum reply classic_member_sync(struct group *core, struct exchange *exchange,
         response->error_code = check_sync(consumer, request);
     if (response->error_code != KAFKA_NONE)
         return REPLY_NOW;
-    timer_stop(consumer->group->env->clock, &consumer->sync_timer);
+    timer_stop(consumer->group->env->clock, &consumer->sync_deadline.timer);
     member_heard(&consumer->member, exchange->peer);
-    renew_session(consumer);
+    consumer_renew_session(consumer);
     response->protocol_type = request->protocol_type;
     response->protocol_name = request->protocol_name;
     response->assignment =
-        write_embedded_assignment(core->groups->cluster, consumer->assigned,
+        embedded_write_assignment(core->groups->cluster, consumer->assigned,
                                   consumer->protocols.items[0].metadata, exchange->arena);
     return REPLY_NOW;
 }
@@ -254,9 +251,8 @@ enum reply classic_member_heartbeat(struct group *core, struct exchange *exchang
                                         request->generation_id, &consumer, exchange->arena);
     if (response->error_code != KAFKA_NONE)
         return REPLY_NOW;
-    history_member_heartbeat(&consumer->member);
-    member_heard(&consumer->member, exchange->peer);
-    renew_session(consumer);
+    member_heartbeat(&consumer->member, exchange->peer);
+    consumer_renew_session(consumer);
     if (is_behind(consumer) || consumer->progress.state == CONSUMER_REVOKING ||
         (consumer->progress.state == CONSUMER_WAITING && !consumer_waits_for_others(consumer)))
         response->error_code = ask_to_rejoin(consumer);
@@ -296,7 +292,7 @@ void classic_members_leave(struct group *core, const struct leave_group_request 
             leavers[count++] = consumer;
         }
     }
-    if (count > 0 && !remove_consumers(leavers, count, CAUSE_LEAVE, reason))
+    if (count > 0 && !consumers_remove(leavers, count, CAUSE_LEAVE, reason))
         response->error_code = KAFKA_COORDINATOR_NOT_AVAILABLE;
     free(leavers);
 }

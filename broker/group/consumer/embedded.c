@@ -9,7 +9,7 @@ static void add_partitions(struct partition_set *set, const struct topic *topic,
 }
 
 const struct consumer_protocol_subscription *
-read_embedded_subscription(const struct cluster *cluster, struct bytes metadata,
+embedded_read_subscription(const struct cluster *cluster, struct bytes metadata,
                            struct partition_set *owned, struct arena *arena)
 {
     const struct consumer_protocol_subscription *subscription = consumer_protocol_decode(
@@ -24,7 +24,7 @@ read_embedded_subscription(const struct cluster *cluster, struct bytes metadata,
     return subscription;
 }
 
-const struct consumer_protocol_assignment *read_embedded_assignment(const struct cluster *cluster,
+const struct consumer_protocol_assignment *embedded_read_assignment(const struct cluster *cluster,
                                                                     struct bytes bytes,
                                                                     struct partition_set *assigned,
                                                                     struct arena *arena)
@@ -44,7 +44,7 @@ const struct consumer_protocol_assignment *read_embedded_assignment(const struct
     return assignment;
 }
 
-struct bytes write_embedded_assignment(const struct cluster *cluster, struct partition_set set,
+struct bytes embedded_write_assignment(const struct cluster *cluster, struct partition_set set,
                                        struct bytes subscription, struct arena *arena)
 {
     struct consumer_protocol_assignment assignment = consumer_protocol_assignment_defaults;

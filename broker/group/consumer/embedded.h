@@ -8,13 +8,13 @@
 
 /* Both give NULL for what is malformed, and otherwise set the partitions that it names. */
 const struct consumer_protocol_subscription *
-read_embedded_subscription(const struct cluster *cluster, struct bytes metadata,
+embedded_read_subscription(const struct cluster *cluster, struct bytes metadata,
                            struct partition_set *owned, struct arena *arena);
-const struct consumer_protocol_assignment *read_embedded_assignment(const struct cluster *cluster,
+const struct consumer_protocol_assignment *embedded_read_assignment(const struct cluster *cluster,
                                                                     struct bytes bytes,
                                                                     struct partition_set *assigned,
                                                                     struct arena *arena);
 
 /* In the version of the member's own `subscription`. */
-struct bytes write_embedded_assignment(const struct cluster *cluster, struct partition_set set,
+struct bytes embedded_write_assignment(const struct cluster *cluster, struct partition_set set,
                                        struct bytes subscription, struct arena *arena);

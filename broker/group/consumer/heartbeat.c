@@ -1,7 +1,9 @@
-/* ConsumerGroupHeartbeat: joining, staying and leaving. */
+#include "broker/group/consumer/heartbeat.h"
+
 #include "broker/base/configs.h"
-#include "broker/group/consumer/consumer.h"
+#include "broker/group/consumer/admission.h"
 #include "broker/group/consumer/epochs.h"
+#include "broker/group/consumer/leaving.h"
 #include "broker/group/consumer/membership.h"
 #include "broker/group/consumer/migration.h"
 
@@ -15,7 +17,7 @@ struct heartbeat {
     struct exchange *exchange;
     const struct consumer_group_heartbeat_request *request;
     struct bytes member_id; /* Made up here if a version 0 client has none. */
-    struct refusal *refusal;
+    struct verdict *verdict;
     struct member_update update;
 };
 
@@ -48,10 +50,11 @@ static bool check_epoch(struct heartbeat *beat)
     if (sent == known || (sent < known && sent == consumer->progress.previous_epoch &&
                           owns_only_what_is_assigned(consumer, beat->update.owned)))
         return true;
-    return refuse(beat->refusal, KAFKA_FENCED_MEMBER_EPOCH,
-                  "The consumer group member has a %s member epoch (%d) than the one known by the "
-                  "group coordinator (%d). The member must abandon all its partitions and rejoin.",
-                  sent > known ? "greater" : "smaller", sent, known);
+    return verdict_refuse(
+        beat->verdict, KAFKA_FENCED_MEMBER_EPOCH,
+        "The consumer group member has a %s member epoch (%d) than the one known by the "
+        "group coordinator (%d). The member must abandon all its partitions and rejoin.",
+        sent > known ? "greater" : "smaller", sent, known);
 }
 
 static bool find_joiner(struct heartbeat *beat, struct group *group)
@@ -67,27 +70,30 @@ static bool find_joiner(struct heartbeat *beat, struct group *group)
     /* A holder still at the joining epoch is one whose join a full disk or a crash cut short. */
     if (holder == NULL || consumer_is_classic(holder) || holder->progress.epoch <= JOINING_EPOCH)
         return true;
-    history_instance_fenced(group, instance_id, beat->exchange->client_id);
-    return refuse(beat->refusal, KAFKA_UNRELEASED_INSTANCE_ID,
-                  "Static member %.*s with instance id %.*s cannot join the group because the "
-                  "instance id is owned by %.*s member.",
-                  BYTES_ARGS(beat->member_id), BYTES_ARGS(instance_id),
-                  BYTES_ARGS(holder->member.identity.id));
+    GROUP_EMIT(group, EVENT_INSTANCE_FENCED,
+               .refused = &(struct member_identity){.instance_id = instance_id,
+                                                    .client_id = beat->exchange->client_id});
+    return verdict_refuse(
+        beat->verdict, KAFKA_UNRELEASED_INSTANCE_ID,
+        "Static member %.*s with instance id %.*s cannot join the group because the "
+        "instance id is owned by %.*s member.",
+        BYTES_ARGS(beat->member_id), BYTES_ARGS(instance_id),
+        BYTES_ARGS(holder->member.identity.id));
 }
 
 static bool find_member(struct heartbeat *beat, struct group *group)
 {
     const struct consumer_group_heartbeat_request *request = beat->request;
 
-    if (!check_room(group, request->member_id, request->instance_id, beat->refusal))
+    if (!consumer_check_room(group, request->member_id, request->instance_id, beat->verdict))
         return false;
     if (request->member_epoch == JOINING_EPOCH)
         return find_joiner(beat, group);
-    if (!find_by_identity(group, beat->member_id, request->instance_id, &beat->update.consumer,
-                          beat->refusal) ||
+    if (!consumer_find(group, beat->member_id, request->instance_id, &beat->update.consumer,
+                       beat->verdict) ||
         !check_epoch(beat))
         return false;
-    history_member_heartbeat(&beat->update.consumer->member);
+    member_heartbeat(&beat->update.consumer->member, beat->exchange->peer);
     return true;
 }
 
@@ -97,7 +103,7 @@ static void read_profile(struct heartbeat *beat)
     const struct consumer_group_heartbeat_request *request = beat->request;
     struct consumer_profile *profile = &beat->update.profile;
 
-    begin_update(&beat->update, beat->exchange, beat->member_id, request->instance_id);
+    consumer_begin_update(&beat->update, beat->exchange, beat->member_id, request->instance_id);
     if (!bytes_is_null(request->rack_id))
         profile->rack_id = request->rack_id;
     if (request->rebalance_timeout_ms != -1)
@@ -116,14 +122,15 @@ static void read_profile(struct heartbeat *beat)
 static bool adopt_group(struct heartbeat *beat, struct group *group)
 {
     const struct consumer_group_heartbeat_request *request = beat->request;
-    struct refusal *refusal = beat->refusal;
+    struct verdict *verdict = beat->verdict;
 
-    if (group != NULL && (!check_upgrade(group, refusal) ||
-                          !check_room(group, request->member_id, request->instance_id, refusal)))
+    if (group != NULL &&
+        (!migration_check_upgrade(group, verdict) ||
+         !consumer_check_room(group, request->member_id, request->instance_id, verdict)))
         return false;
     read_profile(beat);
-    return check_profile(beat->groups, group, NULL, &beat->update.profile, refusal) &&
-           upgrade(beat->groups, request->group_id, refusal);
+    return consumer_check_profile(beat->groups, group, NULL, &beat->update.profile, verdict) &&
+           migration_upgrade(beat->groups, request->group_id, verdict);
 }
 
 static bool refuse_missing_group(struct heartbeat *beat, const struct group *group)
@@ -131,10 +138,11 @@ static bool refuse_missing_group(struct heartbeat *beat, const struct group *gro
     struct bytes id = beat->request->group_id;
 
     if (group != NULL)
-        return refuse(beat->refusal, KAFKA_GROUP_ID_NOT_FOUND,
-                      "Group %.*s is not a consumer group.", BYTES_ARGS(id));
-    return refuse(beat->refusal, KAFKA_GROUP_ID_NOT_FOUND, "%s %.*s not found.",
-                  beat->request->member_epoch < 0 ? "Group" : "Consumer group", BYTES_ARGS(id));
+        return verdict_refuse(beat->verdict, KAFKA_GROUP_ID_NOT_FOUND,
+                              "Group %.*s is not a consumer group.", BYTES_ARGS(id));
+    return verdict_refuse(beat->verdict, KAFKA_GROUP_ID_NOT_FOUND, "%s %.*s not found.",
+                          beat->request->member_epoch < 0 ? "Group" : "Consumer group",
+                          BYTES_ARGS(id));
 }
 
 static int32_t heartbeat_interval_ms(const struct consumer_group *group)
@@ -179,13 +187,13 @@ static bool stay(struct heartbeat *beat, struct consumer_group *group,
     if (!find_member(beat, group->core))
         return false;
     read_profile(beat);
-    if (!save_profile(group, update, beat->exchange->peer, beat->refusal))
+    if (!consumer_save_profile(group, update, beat->exchange->peer, beat->verdict))
         return false;
-    if (!assign_if_due(group))
-        return refuse_for_full_disk(beat->refusal);
-    if (!advance_member(update, beat->refusal))
+    if (!epoch_assign_if_due(group))
+        return consumer_refuse_for_full_disk(beat->verdict);
+    if (!consumer_advance(update, beat->verdict))
         return false;
-    timer_stop(group->env->clock, &update->consumer->sync_timer);
+    timer_stop(group->env->clock, &update->consumer->sync_deadline.timer);
 
     response->member_id = beat->member_id;
     response->member_epoch = update->consumer->progress.epoch;
@@ -193,7 +201,7 @@ static bool stay(struct heartbeat *beat, struct consumer_group *group,
     if (update->assignment_changed || is_full(beat->request))
         response->assignment = write_assignment(update->consumer->assigned, beat->exchange->arena);
     /* Kafka matches patterns in the background, so what they find shows in a later reply. */
-    follow_patterns(group);
+    epoch_follow_patterns(group);
     return true;
 }
 
@@ -208,12 +216,12 @@ static bool pause_member(struct consumer *consumer, struct arena *arena)
     progress.epoch = PAUSED_EPOCH;
     FOR_EACH (held, consumer->assigned)
         partition_set_add(arena, &kept, (struct assigned_partition){held->topic_id, held->index});
-    stage_progress(env->store, &key, &progress);
-    stage_holdings(env->store, &key, kept, (struct partition_set){0});
+    consumer_stage_progress(env->store, &key, &progress);
+    consumer_stage_holdings(env->store, &key, kept, (struct partition_set){0});
     if (!store_commit(env->store))
         return false;
-    timer_stop(env->clock, &consumer->rebalance_timer);
-    history_member_paused(&consumer->member);
+    timer_stop(env->clock, &consumer->rebalance_deadline.timer);
+    member_change_activity(&consumer->member, EVENT_MEMBER_PAUSED);
     return true;
 }
 
@@ -223,13 +231,12 @@ static bool leave(struct heartbeat *beat, const struct group *group,
     const struct consumer_group_heartbeat_request *request = beat->request;
     struct consumer *consumer;
 
-    if (!find_by_identity(group, request->member_id, request->instance_id, &consumer,
-                          beat->refusal))
+    if (!consumer_find(group, request->member_id, request->instance_id, &consumer, beat->verdict))
         return false;
     if (request->member_epoch == PAUSED_EPOCH
             ? !pause_member(consumer, beat->exchange->arena)
-            : !remove_consumers(&consumer, 1, CAUSE_LEAVE, NULL_BYTES))
-        return refuse_for_full_disk(beat->refusal);
+            : !consumers_remove(&consumer, 1, CAUSE_LEAVE, NULL_BYTES))
+        return consumer_refuse_for_full_disk(beat->verdict);
     response->member_id = request->member_id;
     response->member_epoch = request->member_epoch;
     return true;
@@ -238,13 +245,13 @@ static bool leave(struct heartbeat *beat, const struct group *group,
 bool consumer_group_heartbeat(struct groups *groups, struct exchange *exchange,
                               const struct consumer_group_heartbeat_request *request,
                               struct consumer_group_heartbeat_response *response,
-                              struct refusal *refusal)
+                              struct verdict *verdict)
 {
-    struct heartbeat beat = {groups, exchange, request, request->member_id, refusal};
+    struct heartbeat beat = {groups, exchange, request, request->member_id, verdict};
     struct group *group = groups_find(groups, request->group_id);
 
     if (beat.member_id.size == 0)
-        beat.member_id = random_member_id(groups, exchange->arena);
+        beat.member_id = consumer_new_member_id(groups, exchange->arena);
     if (consumer_group_of(group) == NULL) {
         if (request->member_epoch != JOINING_EPOCH)
             return refuse_missing_group(&beat, group);

@@ -1,17 +1,17 @@
 #include "broker/group/consumer/migration.h"
 
-#include "broker/group/classic/classic.h"
+#include "broker/group/classic/rebalance.h"
+#include "broker/group/classic/records.h"
 #include "broker/group/consumer/embedded.h"
-#include "broker/group/consumer/membership.h"
 
-static bool refuse_upgrade(struct refusal *refusal, const struct group *group, const char *reason)
+static bool refuse_upgrade(struct verdict *verdict, const struct group *group, const char *reason)
 {
-    return refuse(refusal, KAFKA_GROUP_ID_NOT_FOUND,
-                  "Cannot upgrade classic group %.*s to consumer group because %s.",
-                  BYTES_ARGS(group->id), reason);
+    return verdict_refuse(verdict, KAFKA_GROUP_ID_NOT_FOUND,
+                          "Cannot upgrade classic group %.*s to consumer group because %s.",
+                          BYTES_ARGS(group->id), reason);
 }
 
-bool check_upgrade(const struct group *group, struct refusal *refusal)
+bool migration_check_upgrade(const struct group *group, struct verdict *verdict)
 {
     const struct settings *settings = group->groups->env->settings;
     struct group_summary summary = group_summarize(group);
@@ -19,12 +19,12 @@ bool check_upgrade(const struct group *group, struct refusal *refusal)
     if (summary.is_empty)
         return true;
     if ((settings->group_consumer_migration_policy & MIGRATION_UPGRADES) == 0)
-        return refuse_upgrade(refusal, group, "online upgrade is disabled");
+        return refuse_upgrade(verdict, group, "online upgrade is disabled");
     if (!bytes_equal(summary.protocol_type, BYTES("consumer")))
-        return refuse_upgrade(refusal, group,
+        return refuse_upgrade(verdict, group,
                               "the group does not use the consumer embedded protocol");
     return group_member_count(group) <= settings->group_consumer_max_size ||
-           refuse_upgrade(refusal, group, "the group size exceeds the consumer group maximum size");
+           refuse_upgrade(verdict, group, "the group size exceeds the consumer group maximum size");
 }
 
 /* Its metadata for the group's protocol, or for its own favourite while none has been chosen. */
@@ -44,23 +44,23 @@ struct convert {
 
 static bool read_convert(const struct group *group, const struct classic_group_record *classic,
                          const struct classic_group_record_member *member, struct convert *convert,
-                         struct refusal *refusal)
+                         struct verdict *verdict)
 {
-    struct arena *arena = refusal->arena;
+    struct arena *arena = verdict->arena;
     const struct cluster *cluster = group->groups->cluster;
     struct partition_set owned;
     const struct consumer_protocol_subscription *subscription =
-        read_embedded_subscription(cluster, metadata_for(member, classic->protocol), &owned, arena);
+        embedded_read_subscription(cluster, metadata_for(member, classic->protocol), &owned, arena);
     const struct consumer_protocol_assignment *assignment =
-        read_embedded_assignment(cluster, member->assignment, &convert->assigned, arena);
+        embedded_read_assignment(cluster, member->assignment, &convert->assigned, arena);
 
     if (assignment != NULL && assignment->user_data.size > 0)
-        return refuse_upgrade(refusal, group,
+        return refuse_upgrade(verdict, group,
                               "an unsupported custom assignor is in use. Please refer to the "
                               "documentation or switch to a default assignor before re-attempting "
                               "the upgrade");
     if (assignment == NULL || subscription == NULL)
-        return refuse_upgrade(refusal, group, "the embedded consumer protocol is malformed");
+        return refuse_upgrade(verdict, group, "the embedded consumer protocol is malformed");
 
     convert->profile = (struct consumer_profile){
         .member_id = member->member_id,
@@ -82,60 +82,60 @@ static bool read_convert(const struct group *group, const struct classic_group_r
 static void stage_convert(struct store *store, const struct consumer_seat_key *key,
                           struct convert *convert, int32_t epoch)
 {
-    stage_profile(store, key, &convert->profile);
-    stage_progress(store, key, &(struct consumer_progress){epoch, epoch, CONSUMER_STABLE});
-    stage_target(store, key, convert->assigned);
+    consumer_stage_profile(store, key, &convert->profile);
+    consumer_stage_progress(store, key, &(struct consumer_progress){epoch, epoch, CONSUMER_STABLE});
+    consumer_stage_target(store, key, convert->assigned);
     FOR_EACH (held, convert->assigned)
         held->epoch = epoch;
-    stage_holdings(store, key, convert->assigned, (struct partition_set){0});
+    consumer_stage_holdings(store, key, convert->assigned, (struct partition_set){0});
 }
 
-static bool upgrade_live_group(struct group *group, struct refusal *refusal)
+static bool upgrade_live_group(struct group *group, struct verdict *verdict)
 {
     const struct env *env = group->groups->env;
-    struct classic_group_record classic = classic_export(group, refusal->arena);
+    struct classic_group_record classic = classic_export(group, verdict->arena);
     struct convert *converts =
-        arena_calloc(refusal->arena, classic.members.count, sizeof *converts);
+        arena_calloc(verdict->arena, classic.members.count, sizeof *converts);
     uint64_t hash = 0;
 
     for (int32_t i = 0; i < classic.members.count; i++) {
-        if (!read_convert(group, &classic, &classic.members.items[i], &converts[i], refusal))
+        if (!read_convert(group, &classic, &classic.members.items[i], &converts[i], verdict))
             return false;
         hash += names_hash(group->groups->cluster, converts[i].profile.topics);
     }
-    group->ops->stage_removal(group);
-    stage_group(env->store, group->id,
-                &(struct consumer_group_record){classic.generation, classic.generation,
-                                                .topics_hash = (int64_t)hash});
+    group->type->stage_removal(group);
+    consumer_stage_group(env->store, group->id,
+                         &(struct consumer_group_record){classic.generation, classic.generation,
+                                                         .topics_hash = (int64_t)hash});
     for (int32_t i = 0; i < classic.members.count; i++)
         stage_convert(env->store, &(struct consumer_seat_key){group->id, i}, &converts[i],
                       classic.generation);
-    if (!store_commit(env->store))
-        return refuse_for_full_disk(refusal);
-    FOR_EACH_CONSUMER(consumer, consumer_group_of(group))
-    {
-        renew_session(consumer);
-        history_member_ready(&consumer->member);
+    if (!group_commit_conversion(group))
+        return consumer_refuse_for_full_disk(verdict);
+    FOR_EACH_CONSUMER (consumer, consumer_group_of(group)) {
+        consumer_renew_session(consumer);
+        GROUP_EMIT(group, EVENT_MEMBER_READY, .member = &consumer->member);
     }
     log_info(env->logger, "group %.*s: moved from the classic to the consumer protocol",
              BYTES_ARGS(group->id));
     return true;
 }
 
-bool upgrade(struct groups *groups, struct bytes group_id, struct refusal *refusal)
+bool migration_upgrade(struct groups *groups, struct bytes group_id, struct verdict *verdict)
 {
     struct group *group = groups_find(groups, group_id);
 
     if (group != NULL && !group_summarize(group).is_empty)
-        return upgrade_live_group(group, refusal);
+        return upgrade_live_group(group, verdict);
     if (group != NULL)
-        group->ops->stage_removal(group);
-    stage_group(groups->env->store, group_id,
-                &(struct consumer_group_record){FIRST_GROUP_EPOCH, FIRST_GROUP_EPOCH});
-    return store_commit(groups->env->store) || refuse_for_full_disk(refusal);
+        group->type->stage_removal(group);
+    consumer_stage_group(groups->env->store, group_id,
+                         &(struct consumer_group_record){FIRST_GROUP_EPOCH, FIRST_GROUP_EPOCH});
+    return store_commit(groups->env->store) || consumer_refuse_for_full_disk(verdict);
 }
 
-bool may_downgrade(const struct consumer_group *group, int32_t members, int32_t classic_members)
+bool migration_may_downgrade(const struct consumer_group *group, int32_t members,
+                             int32_t classic_members)
 {
     const struct settings *settings = group->env->settings;
 
@@ -156,7 +156,7 @@ static struct classic_group_record_member export_member(const struct consumer *c
         .client_host = arena_copy(arena, identity->client_host),
         .session_timeout_ms = consumer->member.session_timeout_ms,
         .rebalance_timeout_ms = consumer->member.rebalance_timeout_ms,
-        .assignment = write_embedded_assignment(
+        .assignment = embedded_write_assignment(
             consumer->group->subscriptions.cluster,
             partition_set_union(consumer->assigned, consumer->revoking, arena),
             consumer->protocols.items[0].metadata, arena),
@@ -169,7 +169,8 @@ static struct classic_group_record_member export_member(const struct consumer *c
     return member;
 }
 
-bool downgrade(struct consumer_group *group, int32_t generation, const struct trigger *trigger)
+bool migration_downgrade(struct consumer_group *group, int32_t generation,
+                         const struct trigger *trigger)
 {
     const struct env *env = group->env;
     struct group *core = group->core;
@@ -181,12 +182,13 @@ bool downgrade(struct consumer_group *group, int32_t generation, const struct tr
         .is_stale = trigger != NULL,
     };
 
-    FOR_EACH_CONSUMER(consumer, group)
-    if (!consumer->is_leaving)
-        *classic_group_record_member_add(arena, &classic.members) = export_member(consumer, arena);
-    stage_group_removal(core);
+    FOR_EACH_CONSUMER (consumer, group)
+        if (!consumer->is_leaving)
+            *classic_group_record_member_add(arena, &classic.members) =
+                export_member(consumer, arena);
+    consumer_stage_group_removal(core);
     classic_stage_import(core, &classic);
-    if (!store_commit(env->store))
+    if (!group_commit_conversion(core))
         return false;
     log_info(env->logger, "group %.*s: moved from the consumer to the classic protocol",
              BYTES_ARGS(core->id));

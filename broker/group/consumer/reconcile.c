@@ -18,9 +18,9 @@ static struct consumer_progress advanced(const struct consumer *consumer, int32_
     return (struct consumer_progress){epoch, consumer->progress.epoch, (int8_t)state};
 }
 
-static struct standing present_standing(const struct consumer *consumer)
+static struct consumer_step stay_put(const struct consumer *consumer)
 {
-    return (struct standing){consumer->progress, consumer->assigned, consumer->revoking};
+    return (struct consumer_step){consumer->progress, consumer->assigned, consumer->revoking};
 }
 
 static struct topic_array topics_of(const struct consumer *consumer)
@@ -29,8 +29,8 @@ static struct topic_array topics_of(const struct consumer *consumer)
 }
 
 /* Topics that it no longer wants go at once, without waiting for the next assignment. */
-static struct standing drop_unsubscribed(const struct consumer *consumer,
-                                         struct partition_set owned, struct arena *arena)
+static struct consumer_step drop_unsubscribed(const struct consumer *consumer,
+                                              struct partition_set owned, struct arena *arena)
 {
     struct topic_array topics = topics_of(consumer);
     struct partition_set kept = {0}, dropped = {0};
@@ -38,23 +38,24 @@ static struct standing drop_unsubscribed(const struct consumer *consumer,
     FOR_EACH (held, consumer->assigned)
         partition_set_add(arena, topics_include(topics, held->topic_id) ? &kept : &dropped, *held);
     if (dropped.count == 0)
-        return present_standing(consumer);
+        return stay_put(consumer);
 
     int32_t epoch = consumer->progress.epoch;
     dropped = partition_set_union(consumer->revoking, dropped, arena);
     if (may_hold_any(owned, dropped))
-        return (struct standing){advanced(consumer, epoch, CONSUMER_REVOKING), kept, dropped};
-    return (struct standing){advanced(consumer, epoch, consumer->progress.state), kept,
-                             consumer->revoking};
+        return (struct consumer_step){advanced(consumer, epoch, CONSUMER_REVOKING), kept, dropped};
+    return (struct consumer_step){advanced(consumer, epoch, consumer->progress.state), kept,
+                                  consumer->revoking};
 }
 
 /* The member holds nothing outside its target, so it takes the target's epoch and what is free. */
-static struct standing take_free_partitions(const struct consumer *consumer, struct arena *arena)
+static struct consumer_step take_free_partitions(const struct consumer *consumer,
+                                                 struct arena *arena)
 {
     const struct consumer_group *group = consumer->group;
     struct topic_array topics = topics_of(consumer);
     int32_t epoch = group->record.assignment_epoch;
-    struct standing next = {advanced(consumer, epoch, CONSUMER_STABLE)};
+    struct consumer_step next = {advanced(consumer, epoch, CONSUMER_STABLE)};
 
     ARRAY_RESERVE(arena, &next.assigned, consumer->target.count);
     FOR_EACH (wanted, consumer->target) {
@@ -73,11 +74,11 @@ static struct standing take_free_partitions(const struct consumer *consumer, str
     return next;
 }
 
-static struct standing approach_target(const struct consumer *consumer, struct partition_set owned,
-                                       struct arena *arena)
+static struct consumer_step approach_target(const struct consumer *consumer,
+                                            struct partition_set owned, struct arena *arena)
 {
     struct topic_array topics = topics_of(consumer);
-    struct standing next = {advanced(consumer, consumer->progress.epoch, CONSUMER_REVOKING)};
+    struct consumer_step next = {advanced(consumer, consumer->progress.epoch, CONSUMER_REVOKING)};
 
     ARRAY_RESERVE(arena, &next.assigned, consumer->assigned.count);
     FOR_EACH (held, consumer->assigned) {
@@ -87,8 +88,8 @@ static struct standing approach_target(const struct consumer *consumer, struct p
     return may_hold_any(owned, next.revoking) ? next : take_free_partitions(consumer, arena);
 }
 
-struct standing reconcile(const struct consumer *consumer, struct partition_set owned,
-                          bool subscription_changed, struct arena *arena)
+struct consumer_step consumer_reconcile(const struct consumer *consumer, struct partition_set owned,
+                                        bool subscription_changed, struct arena *arena)
 {
     bool must_stay = consumer->progress.state == CONSUMER_REVOKING
                          ? owned.count == NULL_ARRAY || may_hold_any(owned, consumer->revoking)
@@ -96,8 +97,7 @@ struct standing reconcile(const struct consumer *consumer, struct partition_set 
 
     if (!must_stay)
         return approach_target(consumer, owned, arena);
-    return subscription_changed ? drop_unsubscribed(consumer, owned, arena)
-                                : present_standing(consumer);
+    return subscription_changed ? drop_unsubscribed(consumer, owned, arena) : stay_put(consumer);
 }
 
 bool consumer_waits_for_others(const struct consumer *consumer)

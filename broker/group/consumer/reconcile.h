@@ -4,7 +4,7 @@
 
 #include "broker/group/consumer/state.h"
 
-struct standing {
+struct consumer_step {
     struct consumer_progress progress;
     struct partition_set assigned;
     struct partition_set revoking;
@@ -12,8 +12,8 @@ struct standing {
 
 /* `owned` is what the member says that it holds, or null if it does not say. Changes nothing; the
  * result borrows from the member and the arena. */
-struct standing reconcile(const struct consumer *consumer, struct partition_set owned,
-                          bool subscription_changed, struct arena *arena);
+struct consumer_step consumer_reconcile(const struct consumer *consumer, struct partition_set owned,
+                                        bool subscription_changed, struct arena *arena);
 
 /* Whether another member still holds part of its target. */
 bool consumer_waits_for_others(const struct consumer *consumer);

@@ -8,7 +8,7 @@ message consumer_group_record flexible 0+
   topics_hash           int64     # Of the topics that the assignment was made from.
 
 # A member has four records, so that each change rewrites only what it touches. They are keyed by a
-# seat, which a static member hands on to its successor.
+# number, the seat, which a static member hands on to its successor.
 message consumer_seat_key flexible 0+
   group                 string
   seat                  int64

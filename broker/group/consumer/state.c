@@ -1,8 +1,9 @@
 #include "broker/group/consumer/state.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
-#include "broker/group/consumer/consumer.h"
+#include "broker/base/configs.h"
 
 struct protocol_support {
     struct bytes name;
@@ -86,6 +87,40 @@ struct consumer_profile consumer_profile_of(const struct consumer *consumer)
     };
 }
 
+struct partition_array consumer_partitions_of(const struct member *member, struct arena *arena)
+{
+    const struct consumer *consumer = consumer_of(member);
+    struct partition_array partitions = {0};
+    const struct topic *topic = NULL;
+
+    if (consumer->progress.epoch == PAUSED_EPOCH)
+        return partitions;
+    ARRAY_RESERVE(arena, &partitions, consumer->assigned.count);
+    FOR_EACH (held, consumer->assigned) {
+        if (topic == NULL || !uuid_equal(topic->id, held->topic_id))
+            topic = cluster_find_topic_by_id(member->group->groups->cluster, held->topic_id);
+        if (topic_partition(topic, held->index) != NULL)
+            partition_array_add(arena, &partitions, topic->partitions[held->index]);
+    }
+    return partitions;
+}
+
+void consumer_renew_session(struct consumer *consumer)
+{
+    const struct consumer_group *group = consumer->group;
+
+    if (!consumer_is_classic(consumer))
+        consumer->member.session_timeout_ms =
+            configs_of_group(group->env->configs, group->core->id)->consumer_session_timeout_ms;
+    member_renew_session(&consumer->member);
+}
+
+bool consumer_refuse_for_full_disk(struct verdict *verdict)
+{
+    return verdict_refuse(verdict, KAFKA_COORDINATOR_NOT_AVAILABLE,
+                          "The disk has no room for the change.");
+}
+
 static void replace_protocols(struct consumer *consumer,
                               struct consumer_profile_protocol_array protocols)
 {
@@ -126,11 +161,11 @@ static void free_consumer(struct consumer *consumer)
     struct consumer_group *group = consumer->group;
 
     if (consumer->is_leaving)
-        history_member_left(&consumer->member, consumer->leaving_cause);
+        member_leave(&consumer->member, consumer->leaving_cause);
     if (consumer->subscription != NULL)
         member_remove(&consumer->member);
-    timer_stop(group->env->clock, &consumer->rebalance_timer);
-    timer_stop(group->env->clock, &consumer->sync_timer);
+    timer_stop(group->env->clock, &consumer->rebalance_deadline.timer);
+    timer_stop(group->env->clock, &consumer->sync_deadline.timer);
     group->settled_count -= consumer_is_settled(consumer);
     count_profile(consumer, -1);
     subscriptions_release(&group->subscriptions, consumer->subscription);
@@ -139,54 +174,62 @@ static void free_consumer(struct consumer *consumer)
     replace_held(group, &consumer->revoking, (struct partition_set){0});
     replace_set(group, &consumer->target, (struct partition_set){0});
     bytes_free(consumer->rack_id);
-    HASH_DELETE(by_seat, group->seats, consumer);
+    HASH_DELETE(by_number, group->consumers, consumer);
     free(consumer);
 }
 
-void consumer_group_free(struct consumer_group *group)
+void *consumer_new_body(struct group *core)
 {
+    struct consumer_group *group = xcalloc(1, sizeof *group);
+
+    group->core = core;
+    group->env = core->groups->env;
+    group->subscriptions.cluster = core->groups->cluster;
+    group->checked_topics_version = TOPICS_UNCHECKED;
+    return group;
+}
+
+/* Nothing is ever parked here. */
+void consumer_free_body(struct group *core, enum kafka_error parked_error)
+{
+    struct consumer_group *group = core->body;
     struct consumer *consumer, *next;
 
-    HASH_ITER (by_seat, group->seats, consumer, next)
+    HASH_ITER (by_number, group->consumers, consumer, next)
         free_consumer(consumer);
+    assert(group->settled_count == 0 && group->classic_count == 0);
+    assert(group->claims == NULL && group->subscriptions.by_key == NULL);
     free(group);
 }
 
-struct consumer *consumer_in_seat(const struct consumer_group *group, int64_t seat)
+struct consumer *consumer_find_by_number(const struct consumer_group *group, int64_t number)
 {
     struct consumer *consumer;
-    HASH_FIND(by_seat, group->seats, &seat, sizeof seat, consumer);
+    HASH_FIND(by_number, group->consumers, &number, sizeof number, consumer);
     return consumer;
 }
 
 static struct consumer_group *require_group(struct groups *groups, struct bytes id)
 {
     struct group *core = groups_require(groups, id);
-    struct consumer_group *group = consumer_group_of(core);
 
-    if (group == NULL) {
-        group = xcalloc(1, sizeof *group);
-        group->core = core;
-        group->env = groups->env;
-        group->subscriptions.cluster = groups->cluster;
-        group->checked_topics_version = TOPICS_UNCHECKED;
-        group_set_type(core, &consumer_ops, group);
-    }
-    return group;
+    if (core->type != &consumer_group_type)
+        group_set_type(core, &consumer_group_type);
+    return core->body;
 }
 
 static struct consumer *require_consumer(struct groups *groups, const struct consumer_seat_key *key)
 {
     struct consumer_group *group = require_group(groups, key->group);
-    struct consumer *consumer = consumer_in_seat(group, key->seat);
+    struct consumer *consumer = consumer_find_by_number(group, key->seat);
 
     if (consumer == NULL) {
         consumer = xcalloc(1, sizeof *consumer);
         consumer->group = group;
-        consumer->seat = key->seat;
+        consumer->number = key->seat;
         consumer->progress = consumer_progress_defaults;
-        HASH_ADD(by_seat, group->seats, seat, sizeof key->seat, consumer);
-        group->next_seat = MAX(group->next_seat, key->seat + 1);
+        HASH_ADD(by_number, group->consumers, number, sizeof key->seat, consumer);
+        group->next_number = MAX(group->next_number, key->seat + 1);
         group->settled_count += consumer_is_settled(consumer);
     }
     return consumer;
@@ -198,7 +241,7 @@ static void apply_group(void *groups, const void *any_key, const void *value)
     const struct consumer_group_record *record = value;
 
     if (record == NULL) {
-        group_clear_type(groups_find(groups, key->group), &consumer_ops);
+        group_clear_type(groups_find(groups, key->group), &consumer_group_type);
         return;
     }
     struct consumer_group *group = require_group(groups, key->group);
@@ -206,8 +249,8 @@ static void apply_group(void *groups, const void *any_key, const void *value)
     group->record = *record;
     if (is_new_assignment) {
         group->settled_count = 0;
-        FOR_EACH_CONSUMER(consumer, group)
-        group->settled_count += consumer_is_settled(consumer);
+        FOR_EACH_CONSUMER (consumer, group)
+            group->settled_count += consumer_is_settled(consumer);
     }
 }
 
@@ -247,7 +290,7 @@ static void apply_profile(void *groups, const void *any_key, const void *profile
         return;
     }
     struct consumer_group *group = consumer_group_of(groups_find(groups, key->group));
-    struct consumer *consumer = group != NULL ? consumer_in_seat(group, key->seat) : NULL;
+    struct consumer *consumer = group != NULL ? consumer_find_by_number(group, key->seat) : NULL;
     if (consumer != NULL)
         free_consumer(consumer);
 }
@@ -310,40 +353,40 @@ void consumer_register_records(struct groups *groups)
         store_register(groups->env->store, &records[i], groups);
 }
 
-void stage_group(struct store *store, struct bytes group_id,
-                 const struct consumer_group_record *record)
+void consumer_stage_group(struct store *store, struct bytes group_id,
+                          const struct consumer_group_record *record)
 {
     store_stage(store, &records[GROUP_RECORD], &(struct consumer_group_key){group_id}, record);
 }
 
-void stage_profile(struct store *store, const struct consumer_seat_key *key,
-                   const struct consumer_profile *profile)
+void consumer_stage_profile(struct store *store, const struct consumer_seat_key *key,
+                            const struct consumer_profile *profile)
 {
     store_stage(store, &records[PROFILE_RECORD], key, profile);
 }
 
-void stage_progress(struct store *store, const struct consumer_seat_key *key,
-                    const struct consumer_progress *progress)
+void consumer_stage_progress(struct store *store, const struct consumer_seat_key *key,
+                             const struct consumer_progress *progress)
 {
     store_stage(store, &records[PROGRESS_RECORD], key, progress);
 }
 
-void stage_holdings(struct store *store, const struct consumer_seat_key *key,
-                    struct partition_set assigned, struct partition_set revoking)
+void consumer_stage_holdings(struct store *store, const struct consumer_seat_key *key,
+                             struct partition_set assigned, struct partition_set revoking)
 {
     struct consumer_holdings holdings = {partition_set_to_runs(assigned, store_arena(store)),
                                          partition_set_to_runs(revoking, store_arena(store))};
     store_stage(store, &records[HOLDINGS_RECORD], key, &holdings);
 }
 
-void stage_target(struct store *store, const struct consumer_seat_key *key,
-                  struct partition_set target)
+void consumer_stage_target(struct store *store, const struct consumer_seat_key *key,
+                           struct partition_set target)
 {
     struct consumer_target record = {partition_set_to_runs(target, store_arena(store))};
     store_stage(store, &records[TARGET_RECORD], key, &record);
 }
 
-void stage_consumer_removal(const struct consumer *consumer)
+void consumer_stage_removal(const struct consumer *consumer)
 {
     struct consumer_seat_key key = consumer_key(consumer);
 
@@ -351,9 +394,9 @@ void stage_consumer_removal(const struct consumer *consumer)
         store_stage(consumer->group->env->store, &records[record], &key, NULL);
 }
 
-void stage_group_removal(struct group *group)
+void consumer_stage_group_removal(struct group *group)
 {
-    FOR_EACH_CONSUMER(consumer, consumer_group_of(group))
-    stage_consumer_removal(consumer);
-    stage_group(group->groups->env->store, group->id, NULL);
+    FOR_EACH_CONSUMER (consumer, consumer_group_of(group))
+        consumer_stage_removal(consumer);
+    consumer_stage_group(group->groups->env->store, group->id, NULL);
 }

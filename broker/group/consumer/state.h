@@ -2,10 +2,11 @@
  * durable. */
 #pragma once
 
+#include "broker/base/verdict.h"
 #include "broker/group/consumer/assignor.h"
 #include "broker/group/consumer/partition_set.h"
 #include "broker/group/consumer/subscription.h"
-#include "broker/group/history/history.h"
+#include "broker/group/member.h"
 
 enum {
     JOINING_EPOCH = 0,
@@ -26,7 +27,7 @@ enum consumer_state {
 struct consumer {
     struct member member;
     struct consumer_group *group;
-    int64_t seat;
+    int64_t number; /* The "seat" in the keys of its records. */
 
     /* Its profile. There is no subscription until recovery has met that record. */
     struct subscription *subscription;
@@ -40,12 +41,12 @@ struct consumer {
     struct partition_set revoking; /* Still held, but no longer assigned. */
     struct partition_set target;
 
-    struct timer rebalance_timer; /* To revoke or, for a classic member, to rejoin. */
-    struct timer sync_timer;
-    /* Set while its removal is staged, for the history. */
+    struct deadline rebalance_deadline; /* To revoke or, for a classic member, to rejoin. */
+    struct deadline sync_deadline;
+    /* Set while its removal is staged. */
     bool is_leaving;
     enum rebalance_cause leaving_cause;
-    UT_hash_handle by_seat;
+    UT_hash_handle by_number;
 };
 
 struct consumer_group {
@@ -53,8 +54,8 @@ struct consumer_group {
     const struct env *env;
     struct consumer_group_record record;
 
-    struct consumer *seats;
-    int64_t next_seat;
+    struct consumer *consumers;
+    int64_t next_number;
     struct subscriptions subscriptions;
     uint64_t checked_topics_version;
     struct claims *claims;
@@ -67,14 +68,14 @@ struct consumer_group {
 };
 
 #define FOR_EACH_CONSUMER(each, group)                                                             \
-    for (struct consumer *each = (group)->seats; each != NULL; each = each->by_seat.next)
+    for (struct consumer *each = (group)->consumers; each != NULL; each = each->by_number.next)
 
-extern const struct group_ops consumer_ops;
+extern const struct group_type consumer_group_type;
 
 /* Both give NULL for NULL, and the first for a group of another type. */
 static inline struct consumer_group *consumer_group_of(const struct group *group)
 {
-    return group != NULL && group->ops == &consumer_ops ? group->body : NULL;
+    return group != NULL && group->type == &consumer_group_type ? group->body : NULL;
 }
 
 static inline struct consumer *consumer_of(const struct member *member)
@@ -104,32 +105,40 @@ static inline bool consumer_group_is_settled(const struct consumer_group *group)
            group->settled_count == group_member_count(group->core);
 }
 
-/* NULL if the seat is free. */
-struct consumer *consumer_in_seat(const struct consumer_group *group, int64_t seat);
+/* NULL if no member has this number. */
+struct consumer *consumer_find_by_number(const struct consumer_group *group, int64_t number);
 /* It borrows from the member. */
 struct consumer_profile consumer_profile_of(const struct consumer *consumer);
 int64_t consumer_profile_bytes(const struct consumer_profile *profile);
 /* Whether every classic member lists this protocol. */
 bool consumer_group_supports(const struct consumer_group *group, struct bytes protocol);
-void consumer_group_free(struct consumer_group *group);
+struct partition_array consumer_partitions_of(const struct member *member, struct arena *arena);
 
-/* Any of these makes the group a KIP-848 one, and seats the member. */
-void stage_group(struct store *store, struct bytes group_id,
-                 const struct consumer_group_record *record);
-void stage_profile(struct store *store, const struct consumer_seat_key *key,
-                   const struct consumer_profile *profile);
-void stage_progress(struct store *store, const struct consumer_seat_key *key,
-                    const struct consumer_progress *progress);
-void stage_holdings(struct store *store, const struct consumer_seat_key *key,
-                    struct partition_set assigned, struct partition_set revoking);
-void stage_target(struct store *store, const struct consumer_seat_key *key,
-                  struct partition_set target);
+void consumer_renew_session(struct consumer *consumer);
+/* Returns false. */
+bool consumer_refuse_for_full_disk(struct verdict *verdict);
 
-void stage_consumer_removal(const struct consumer *consumer);
+void consumer_register_records(struct groups *groups);
+void *consumer_new_body(struct group *core);
+void consumer_free_body(struct group *core, enum kafka_error parked_error);
+
+/* Any of these makes the group a KIP-848 one, and adds the member. */
+void consumer_stage_group(struct store *store, struct bytes group_id,
+                          const struct consumer_group_record *record);
+void consumer_stage_profile(struct store *store, const struct consumer_seat_key *key,
+                            const struct consumer_profile *profile);
+void consumer_stage_progress(struct store *store, const struct consumer_seat_key *key,
+                             const struct consumer_progress *progress);
+void consumer_stage_holdings(struct store *store, const struct consumer_seat_key *key,
+                             struct partition_set assigned, struct partition_set revoking);
+void consumer_stage_target(struct store *store, const struct consumer_seat_key *key,
+                           struct partition_set target);
+
+void consumer_stage_removal(const struct consumer *consumer);
 /* With every member. */
-void stage_group_removal(struct group *group);
+void consumer_stage_group_removal(struct group *group);
 
 static inline struct consumer_seat_key consumer_key(const struct consumer *consumer)
 {
-    return (struct consumer_seat_key){consumer->group->core->id, consumer->seat};
+    return (struct consumer_seat_key){consumer->group->core->id, consumer->number};
 }

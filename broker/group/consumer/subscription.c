@@ -130,10 +130,10 @@ void subscriptions_release(struct subscriptions *all, struct subscription *subsc
 
 bool subscriptions_include_name(const struct subscriptions *all, struct bytes name)
 {
-    FOR_EACH_SUBSCRIPTION(subscription, all)
-    if (names_include(subscription->names, name) ||
-        (subscription->pattern != NULL && names_include(subscription->pattern->matches, name)))
-        return true;
+    FOR_EACH_SUBSCRIPTION (subscription, all)
+        if (names_include(subscription->names, name) ||
+            (subscription->pattern != NULL && names_include(subscription->pattern->matches, name)))
+            return true;
     return false;
 }
 
@@ -214,8 +214,7 @@ uint64_t subscriptions_hash(const struct subscriptions *all)
 {
     uint64_t hash = 0;
 
-    FOR_EACH_SUBSCRIPTION(subscription, all)
-    {
+    FOR_EACH_SUBSCRIPTION (subscription, all) {
         subscription_topics(all, subscription);
         hash += subscription->topics_hash * (uint64_t)subscription->member_count;
     }
@@ -273,8 +272,8 @@ bool subscriptions_search(struct subscriptions *all)
         each->is_resolved = true;
     }
     if (changed)
-        FOR_EACH_SUBSCRIPTION(subscription, all)
-    subscription->topics_are_known = false;
+        FOR_EACH_SUBSCRIPTION (subscription, all)
+            subscription->topics_are_known = false;
     all->searched_version = all->cluster->topics_version;
     all->searched_ms = all->cluster->env->clock->now_ms;
     return changed;

@@ -2,9 +2,7 @@
  * so the work that follows a change of topics grows with the subscriptions, not the members. */
 #pragma once
 
-#include "broker/cluster/cluster.h"
-
-DECLARE_VALUE_ARRAY(topic_array, const struct topic *)
+#include "broker/group/groups.h"
 
 struct pattern {
     struct bytes regex;

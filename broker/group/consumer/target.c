@@ -25,7 +25,8 @@ static bool is_enabled(const struct settings *settings, const struct assignor *a
     return false;
 }
 
-bool check_assignor(const struct settings *settings, struct bytes name, struct refusal *refusal)
+bool target_check_assignor(const struct settings *settings, struct bytes name,
+                           struct verdict *verdict)
 {
     struct bytes names = BYTES("");
 
@@ -33,15 +34,15 @@ bool check_assignor(const struct settings *settings, struct bytes name, struct r
         return true;
     for (size_t i = 0; i < ASSIGNOR_COUNT; i++)
         if (is_enabled(settings, &assignors[i]))
-            names = arena_printf(refusal->arena, "%s%s%s", names.data, names.size > 0 ? ", " : "",
+            names = arena_printf(verdict->arena, "%s%s%s", names.data, names.size > 0 ? ", " : "",
                                  assignors[i].name);
-    return refuse(refusal, KAFKA_UNSUPPORTED_ASSIGNOR,
-                  "ServerAssignor %.*s is not supported. Supported assignors: %s.",
-                  BYTES_ARGS(name), names.data);
+    return verdict_refuse(verdict, KAFKA_UNSUPPORTED_ASSIGNOR,
+                          "ServerAssignor %.*s is not supported. Supported assignors: %s.",
+                          BYTES_ARGS(name), names.data);
 }
 
-const struct assignor *assignor_elected(const struct settings *settings,
-                                        const int32_t votes[ASSIGNOR_COUNT])
+const struct assignor *target_assignor(const struct settings *settings,
+                                       const int32_t votes[ASSIGNOR_COUNT])
 {
     const char *list = settings->group_consumer_assignors;
     const struct assignor *elected = next_listed(&list);
@@ -86,8 +87,7 @@ static void number_topics(struct numbering *numbering, const struct subscription
     struct assignment_problem *problem = &numbering->problem;
     struct numbered_topic *each;
 
-    FOR_EACH_SUBSCRIPTION(subscription, all)
-    {
+    FOR_EACH_SUBSCRIPTION (subscription, all) {
         struct topic_array topics = subscription_topics(all, subscription);
         FOR_EACH (topic, topics) {
             if (find_topic(numbering, (*topic)->id) != NULL)
@@ -114,8 +114,7 @@ static void number_subscriptions(struct numbering *numbering, const struct subsc
     struct int32_array *lists =
         arena_calloc(problem->scratch, HASH_CNT(by_key, all->by_key), sizeof *lists);
 
-    FOR_EACH_SUBSCRIPTION(subscription, all)
-    {
+    FOR_EACH_SUBSCRIPTION (subscription, all) {
         struct topic_array topics = subscription_topics(all, subscription);
         struct int32_array *list = &lists[subscription->number = problem->subscription_count++];
         ARRAY_RESERVE(problem->scratch, list, topics.count);
@@ -145,8 +144,8 @@ static void number_members(struct numbering *numbering, const struct consumer_gr
     int32_t *subscriptions = arena_calloc(problem->scratch, count, sizeof *subscriptions);
 
     numbering->members = arena_calloc(problem->scratch, count, sizeof *numbering->members);
-    FOR_EACH_CONSUMER(consumer, group)
-    numbering->members[problem->member_count++] = consumer;
+    FOR_EACH_CONSUMER (consumer, group)
+        numbering->members[problem->member_count++] = consumer;
     if (sorted)
         qsort(numbering->members, count, sizeof *numbering->members, by_instance_then_id);
     for (size_t i = 0; i < count; i++)
@@ -210,8 +209,8 @@ static bool admit_partitions(const struct consumer_group *group,
 {
     int64_t added = problem->first_partition[problem->topic_count];
 
-    FOR_EACH_CONSUMER(consumer, group)
-    added -= consumer->target.count;
+    FOR_EACH_CONSUMER (consumer, group)
+        added -= consumer->target.count;
     return groups_admit_metadata(group->core->groups,
                                  2 * added * (int64_t)sizeof(struct assigned_partition));
 }
@@ -219,7 +218,7 @@ static bool admit_partitions(const struct consumer_group *group,
 static void stage_targets(struct consumer_group *group, struct numbering *numbering)
 {
     const struct env *env = group->env;
-    const struct assignor *assignor = assignor_elected(env->settings, group->assignor_votes);
+    const struct assignor *assignor = target_assignor(env->settings, group->assignor_votes);
 
     number_subscriptions(numbering, &group->subscriptions);
     number_members(numbering, group, assignor->depends_on_member_order);
@@ -230,18 +229,18 @@ static void stage_targets(struct consumer_group *group, struct numbering *number
     for (int32_t i = 0; i < numbering->problem.member_count; i++) {
         struct consumer_seat_key key = consumer_key(numbering->members[i]);
         if (!partition_set_equal(targets[i], numbering->members[i]->target))
-            stage_target(env->store, &key, targets[i]);
+            consumer_stage_target(env->store, &key, targets[i]);
     }
-    stage_group(env->store, group->core->id,
-                &(struct consumer_group_record){
-                    .epoch = group->record.epoch,
-                    .assignment_epoch = group->record.epoch,
-                    .assigned_at_ms = env->clock->now_ms,
-                    .topics_hash = (int64_t)subscriptions_hash(&group->subscriptions),
-                });
+    consumer_stage_group(env->store, group->core->id,
+                         &(struct consumer_group_record){
+                             .epoch = group->record.epoch,
+                             .assignment_epoch = group->record.epoch,
+                             .assigned_at_ms = env->clock->now_ms,
+                             .topics_hash = (int64_t)subscriptions_hash(&group->subscriptions),
+                         });
 }
 
-bool stage_assignment(struct consumer_group *group)
+bool target_stage(struct consumer_group *group)
 {
     struct arena scratch = {0};
     struct numbering numbering = {.problem.scratch = &scratch};

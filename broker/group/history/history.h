@@ -1,70 +1,145 @@
-/* What each type of group reports, so that its rebalances can be explained. These calls also write
- * the log lines, the findings and the report of a skip. Make them from live decisions, after the
- * commit, and never from apply functions. */
+/* A group's history as it is kept. Outside this folder, only read it. All times are state time. */
 #pragma once
 
-#include "broker/group/member.h"
+#include "broker/group/history/lane.h"
+#include "protocol/support/buffer.h"
 
-struct trigger {
-    enum rebalance_cause cause;
-    const struct member_identity *who; /* Or NULL. */
-    struct bytes client_reason;        /* Null unless the client gave one. */
-    const char *detail;                /* Optional, such as "topic orders grew to 6 partitions". */
+/* Since the start, for one group or for all. */
+struct rebalance_totals {
+    int64_t by_cause[CAUSE_COUNT];
+    int64_t begun;
+    int64_t finished;
+    int64_t interrupted; /* Another began before it could finish. */
+    int64_t duration_ms; /* Of the finished ones. */
+    int64_t partitions_moved;
+    double member_seconds_lost;
+    int64_t latest_ms; /* When one last began or ended; 0 if none has. */
 };
 
-/* A rebalance begins, and interrupts any that is still open. `generation` is the one being left. */
-void history_begin(struct group *group, int32_t generation, const struct trigger *trigger);
-/* Something else that the open rebalance takes in. */
-void history_add_trigger(struct group *group, const struct trigger *trigger);
-/* Something that belongs in the history, but starts no rebalance. */
-void history_note(struct group *group, const struct trigger *trigger);
-/* The open rebalance has all that it needed from this member. The last one is the slowest. */
-void history_member_ready(struct member *member);
-/* The wait for joins is over, or the target assignment is known. */
-void history_joined(struct group *group, int32_t generation);
-/* The group is stable or empty. Does nothing unless a rebalance is open. */
-void history_end(struct group *group);
+enum outcome {
+    OUTCOME_OPEN,
+    OUTCOME_STABLE,
+    OUTCOME_EMPTY,
+    OUTCOME_INTERRUPTED,
+    OUTCOME_NO_REBALANCE,
+};
 
-/* From now on the member consumes exactly these partitions. Say so whenever that changes, and for
- * each member after a restart. Gives whether it had to give any up. */
-bool history_member_holds(struct member *member, struct partition *const *partitions, size_t count);
-/* It has stopped consuming all but these. */
-void history_member_keeps(struct member *member, struct partition *const *partitions, size_t count);
-/* Its assignment cannot be read. */
-void history_member_holds_unknown(struct member *member);
-/* Whether it sits in a request until a rebalance moves on. */
-void history_member_waits(struct member *member, bool waits);
-/* Its peer has changed. */
-void history_member_connected(const struct member *member);
-/* Call it for each heartbeat, before member_heard(). */
-void history_member_heartbeat(struct member *member);
-/* The reply to its latest heartbeat is held back, so the next may come late through no fault. */
-void history_heartbeat_held(struct member *member);
-/* A static member's process has gone, or is found to have gone: its partitions stand still until
- * the next history_member_holds(). */
-void history_member_paused(struct member *member);
-/* Call it just before member_remove(), and so before the history_begin() that it causes. This one
- * may be called from an apply function. */
-void history_member_left(struct member *member, enum rebalance_cause cause);
-/* A request was refused because another process has its instance id. */
-void history_instance_fenced(struct group *group, struct bytes instance_id, struct bytes client_id);
-/* `previous` is -1 if there was none. */
-void history_member_committed(struct member *member, const struct partition *partition,
-                              int64_t offset, int64_t previous);
+enum {
+    MOST_TRIGGERS = 8
+};
 
-/* Until history_end(), the calls of history_member_holds() give one leader's whole assignment. */
-void history_assignment_begins(struct group *group);
+/* It owns its texts, which may be null. */
+struct kept_trigger {
+    enum rebalance_cause cause;
+    struct bytes name;
+    struct bytes member_id;
+    struct bytes client_id;
+    struct bytes client_reason;
+    struct bytes detail;
+    int64_t silent_ms; /* How long the member had been silent or late. */
+};
 
-/* The member that consumes the partition, or NULL. */
-struct member *history_holder(const struct group *group, struct bytes topic, int32_t partition);
-size_t history_held_count(const struct member *member);
-/* Of all members together; -1 if an assignment cannot be read. */
-int64_t history_assigned_count(const struct group *group);
-/* The time between its last two heartbeats with no rebalance between them; 0 until it is known. */
-int32_t history_heartbeat_interval_ms(const struct member *member);
-/* The last assignment took partitions away for someone else. */
-bool history_expects_second_round(const struct group *group);
+/* A partition whose holder a rebalance changed. The present holders and these give all others. */
+struct change {
+    struct held_partition partition;
+    struct member_lane *from; /* NULL for nobody. */
+};
+
+struct rebalance {
+    enum outcome outcome;
+    int32_t generation; /* The one it led to. */
+    int32_t member_count;
+    int32_t trigger_count; /* Only the first MOST_TRIGGERS are kept. */
+    struct kept_trigger *triggers;
+
+    int64_t started_ms;
+    int64_t ended_ms; /* 0 while it is open. */
+    /* Each is -1 until it is over. They leave out time that was skipped with nobody absent. */
+    int64_t join_ms, sync_ms, first_commit_ms;
+    int64_t phase_from_ms; /* What the next of those counts from. */
+    int64_t started_real_ms;
+    struct member_lane *slowest;
+    int64_t slowest_ms;
+    bool slowest_is_gone; /* It left, or was removed, while it was awaited. */
+
+    bool partitions_unknown;
+    int32_t partitions_moved;
+    /* A member counts as one, split evenly over the partitions that it held. */
+    double member_seconds_lost;
+    struct buffer changes; /* Of struct change. */
+    bool changes_dropped;
+
+    struct rebalance *prev, *next;
+};
+
+struct holding {
+    struct member_lane *holder;
+    struct member_lane *stopped_by; /* Who held it last, while it stands still. */
+    struct member_lane *settled;    /* Who held it when the last rebalance ended. */
+    int64_t stopped_ms;
+    float share;
+    uint32_t stamp; /* Of the call that last gave it to a member, or took it away. */
+};
+
+struct held_topic {
+    struct bytes name;
+    struct holding *partitions;
+    int32_t count;
+    uint32_t references; /* Each struct held_partition is one. */
+    uint32_t position;   /* In the map, counting from 0. */
+    UT_hash_handle by_name;
+};
+
+struct history {
+    struct group *group;
+    const struct env *env;
+    struct rebalance *rebalances; /* Oldest first. */
+    int32_t rebalance_count;
+    struct rebalance_totals totals;
+    struct rebalance_totals *all_totals; /* Of every group. */
+    int64_t latest_event_ms;
+
+    struct held_topic *topics;
+    struct held_topic *latest_topic;
+    uint32_t stamp;
+    uint32_t assignment_stamp; /* 0 except while a leader's assignment comes in. */
+    int32_t unknown_holders;
+    size_t change_count;
+
+    struct plain_name *plain_names;
+    int32_t numbered_count;
+    struct departure *departures; /* The latest few, oldest first. */
+    int32_t departure_count;
+};
+
+/* Makes the lane if need be, and names it for good: by a client id that is neither a library's
+ * default nor another member's name, or else by its instance id, or else as in "rdkafka#2". */
+struct member_lane *history_lane(struct history *history, struct member *member);
+/* Parts the lane from its member, which is leaving. */
+struct departure *history_depart(struct history *history, struct member *member);
+/* Of a member or one that left lately; NULL if there is none. */
+struct member_lane *history_find_lane(struct history *history, struct bytes member_id);
+/* Falls back on the client id, before the member has a lane. */
+struct bytes history_member_name(const struct member *member);
+
+/* Both give NULL if there is none, and accept NULL. */
+static inline struct rebalance *history_latest(const struct history *history)
+{
+    return history != NULL && history->rebalances != NULL ? history->rebalances->prev : NULL;
+}
+
+static inline struct rebalance *history_open_rebalance(const struct history *history)
+{
+    struct rebalance *latest = history_latest(history);
+    return latest != NULL && latest->outcome == OUTCOME_OPEN ? latest : NULL;
+}
+
+static inline int64_t rebalance_duration_ms(const struct rebalance *rebalance)
+{
+    return rebalance->join_ms + MAX(rebalance->sync_ms, 0);
+}
+
 struct rebalance_totals history_totals(const struct group *group);
-
-/* Accepts NULL. The group's members must have gone. */
-void history_free(struct history *history);
+/* Both are charged to the latest rebalance. */
+void history_add_loss(struct history *history, double share, int64_t since_ms);
+void history_add_move(struct history *history);

@@ -1,8 +1,6 @@
-/* Who consumes each partition, and what it costs while nobody does. */
-#include <inttypes.h>
+#include "broker/group/history/holdings.h"
 
 #include "broker/base/findings.h"
-#include "broker/group/history/rebalances.h"
 
 static struct held_topic *find_topic(struct history *history, struct bytes name)
 {
@@ -13,10 +11,11 @@ static struct held_topic *find_topic(struct history *history, struct bytes name)
     return history->latest_topic = topic;
 }
 
-struct holding *holdings_find(struct history *history, struct bytes name, int32_t index)
+struct holding *holdings_find(struct history *history, const struct partition *partition)
 {
-    struct held_topic *topic = history != NULL ? find_topic(history, name) : NULL;
-    return topic != NULL && index < topic->count ? &topic->partitions[index] : NULL;
+    struct held_topic *topic = find_topic(history, partition->topic->name);
+    return topic != NULL && partition->index < topic->count ? &topic->partitions[partition->index]
+                                                            : NULL;
 }
 
 static struct holding *holding_of(struct held_partition partition)
@@ -56,25 +55,22 @@ static void stop(struct holding *holding, int64_t stopped_ms)
     holding->share = 1.0F / (float)lane->held_count;
 }
 
-/* Stops what the lane holds and the current call has not stamped. Gives whether there was any. */
-static bool release_list(struct member_lane *lane, int64_t stopped_ms)
+/* Stops what the lane holds and the current call has not stamped. */
+static void release_list(struct member_lane *lane, int64_t stopped_ms)
 {
     uint32_t stamp = lane->history->stamp;
-    bool any_stopped = false;
 
     for (uint32_t i = 0; i < lane->held_count; i++) {
         struct holding *holding = holding_of(lane->held[i]);
         if (holding->holder == lane && holding->stamp != stamp) {
             stop(holding, stopped_ms);
             holding->stamp = stamp;
-            any_stopped = true;
         }
         lane->held[i].topic->references--;
     }
     free(lane->held);
     lane->held = NULL;
     lane->held_count = 0;
-    return any_stopped;
 }
 
 void holdings_stop_all(struct member_lane *lane, int64_t stopped_ms)
@@ -95,8 +91,7 @@ static void report_double_assignment(const struct member_lane *lane, const struc
                     summary.leader->identity.client_id,
                     "In generation %d the leader gave %.*s-%d to both %.*s and %.*s.",
                     summary.generation, BYTES_ARGS(partition.topic->name), partition.index,
-                    BYTES_ARGS(lane_identity(holding->holder)->id),
-                    BYTES_ARGS(lane_identity(lane)->id));
+                    BYTES_ARGS(holding->holder->name), BYTES_ARGS(lane->name));
 }
 
 static void take(struct member_lane *lane, struct held_partition partition)
@@ -124,8 +119,7 @@ static void take(struct member_lane *lane, struct held_partition partition)
 /* A member that missed its assignment never gave up what that took away. */
 static bool keep(struct member_lane *lane, const struct partition *partition)
 {
-    struct holding *holding =
-        holdings_find(lane->history, partition->topic->name, partition->index);
+    struct holding *holding = holdings_find(lane->history, partition);
 
     if (holding != NULL && holding->stopped_by == lane) {
         lane_refer(&holding->stopped_by, NULL);
@@ -134,110 +128,54 @@ static bool keep(struct member_lane *lane, const struct partition *partition)
     return holding != NULL && holding->holder == lane;
 }
 
-static bool replace_list(struct member_lane *lane, struct partition *const *partitions,
-                         size_t count, bool may_gain)
+static void replace_list(struct member_lane *lane, struct partition_array partitions, bool may_gain)
 {
     struct history *history = lane->history;
-    struct held_partition *held = count > 0 ? xmalloc(count * sizeof *held) : NULL;
+    struct held_partition *held =
+        partitions.count > 0 ? xmalloc(partitions.count * sizeof *held) : NULL;
     uint32_t held_count = 0;
 
     history_add_loss(history, lane->idle_share, lane->given_ms);
     lane->idle_share = 0;
     lane->given_ms = history->env->clock->now_ms;
     history->stamp++;
-    for (size_t i = 0; i < count; i++) {
-        if (!may_gain && !keep(lane, partitions[i]))
+    FOR_EACH (partition, partitions) {
+        if (!may_gain && !keep(lane, *partition))
             continue;
-        held[held_count] = require_partition(history, partitions[i]);
+        held[held_count] = require_partition(history, *partition);
         take(lane, held[held_count++]);
     }
-    bool any_stopped = release_list(lane, lane->given_ms);
+    release_list(lane, lane->given_ms);
     lane->held = held;
     lane->held_count = held_count;
     lane_refresh(lane);
-    return any_stopped;
 }
 
-static void set_unknown(struct member_lane *lane, bool is_unknown)
+void holdings_assign(struct member_lane *lane, struct partition_array partitions)
 {
+    bool is_unknown =
+        partitions.count == NULL_ARRAY || lane->history->group->type->shares_partitions;
+
     lane->history->unknown_holders += is_unknown - lane->holds_unknown;
     lane->holds_unknown = is_unknown;
+    replace_list(lane, is_unknown ? (struct partition_array){0} : partitions, true);
 }
 
-bool history_member_holds(struct member *member, struct partition *const *partitions, size_t count)
+void holdings_keep(struct member_lane *lane, struct partition_array partitions)
 {
-    set_unknown(lane_of(member), false);
-    return replace_list(member->lane, partitions, count, true);
+    replace_list(lane, partitions, false);
 }
 
-void history_member_keeps(struct member *member, struct partition *const *partitions, size_t count)
+void holdings_excuse(struct history *history, int64_t ms)
 {
-    replace_list(lane_of(member), partitions, count, false);
-}
-
-void history_member_holds_unknown(struct member *member)
-{
-    set_unknown(lane_of(member), true);
-    replace_list(member->lane, NULL, 0, false);
-}
-
-void history_assignment_begins(struct group *group)
-{
-    struct history *history = history_of(group);
-    history->assignment_stamp = ++history->stamp;
-}
-
-struct member *history_holder(const struct group *group, struct bytes topic, int32_t partition)
-{
-    const struct holding *holding = holdings_find(group->history, topic, partition);
-    return holding != NULL && holding->holder != NULL ? holding->holder->member : NULL;
-}
-
-size_t history_held_count(const struct member *member)
-{
-    return member->lane != NULL ? member->lane->held_count : 0;
-}
-
-int64_t history_assigned_count(const struct group *group)
-{
-    int64_t count = 0;
-
-    if (group->history == NULL)
-        return 0;
-    if (group->history->unknown_holders > 0)
-        return -1;
-    for (const struct held_topic *topic = group->history->topics; topic;
-         topic = topic->by_name.next)
+    for (struct held_topic *topic = history->topics; topic != NULL; topic = topic->by_name.next) {
         for (int32_t i = 0; i < topic->count; i++)
-            count += topic->partitions[i].holder != NULL;
-    return count;
-}
-
-void history_member_committed(struct member *member, const struct partition *partition,
-                              int64_t offset, int64_t previous)
-{
-    struct member_lane *lane = lane_of(member);
-    const struct env *env = lane->history->env;
-    struct bytes group = member->group->id, client = member->identity.client_id;
-    struct bytes topic = partition->topic->name;
-    const struct holding *holding = holdings_find(lane->history, topic, partition->index);
-    struct rebalance *latest = history_latest(lane->history);
-
-    if (latest != NULL && latest->ended_ms != 0 && latest->first_commit_ms == 0)
-        latest->first_commit_ms = env->clock->now_ms;
-    if (!lane->holds_unknown &&
-        (holding == NULL || (holding->holder != lane && holding->stopped_by != lane)))
-        findings_report(env->findings, FINDING_FOREIGN_COMMIT, group, client,
-                        "Member %.*s committed %.*s-%d, which is not assigned to it.",
-                        BYTES_ARGS(member->identity.id), BYTES_ARGS(topic), partition->index);
-    if (offset > partition->log_end_offset)
-        findings_report(env->findings, FINDING_COMMIT_PAST_END, group, client,
-                        "It committed offset %" PRId64 " of %.*s-%d, which ends at %" PRId64 ".",
-                        offset, BYTES_ARGS(topic), partition->index, partition->log_end_offset);
-    if (offset < previous)
-        findings_report(env->findings, FINDING_BACKWARD_COMMIT, group, client,
-                        "It committed offset %" PRId64 " of %.*s-%d after %" PRId64 ".", offset,
-                        BYTES_ARGS(topic), partition->index, previous);
+            topic->partitions[i].stopped_ms += ms;
+    }
+    FOR_EACH_MEMBER (member, history->group) {
+        if (member->lane != NULL)
+            member->lane->given_ms += ms;
+    }
 }
 
 /* Gives whether the partition still waits for its next holder. */

@@ -1,7 +1,6 @@
 #include "broker/group/history/present.h"
 
-#include "broker/group/classic/classic.h"
-#include "broker/group/history/rebalances.h"
+#include "broker/group/history/sentences.h"
 
 enum {
     MOST_NAMED = 5
@@ -24,9 +23,9 @@ static struct expectation expect(const struct member *member, struct awaited awa
 {
     bool is_silent = member->lane == NULL || !peer_is_present(member->peer) ||
                      lane_silent_since_ms(member->lane) != 0;
-    bool session_ends_first =
-        awaited.deadline_ms == 0 || (is_silent && member->session.due_ms < awaited.deadline_ms);
-    int64_t due_ms = session_ends_first ? member->session.due_ms : awaited.deadline_ms;
+    bool session_ends_first = awaited.deadline_ms == 0 ||
+                              (is_silent && member->session.timer.due_ms < awaited.deadline_ms);
+    int64_t due_ms = session_ends_first ? member->session.timer.due_ms : awaited.deadline_ms;
 
     return (struct expectation){member, awaited.action,
                                 session_ends_first ? "session" : "rebalance timeout",
@@ -38,7 +37,7 @@ struct expectation_array group_expectations(const struct group *group, struct ar
     struct expectation_array list = {0};
 
     FOR_EACH_MEMBER (member, group) {
-        struct awaited awaited = group->ops->awaits(member);
+        struct awaited awaited = group->type->awaits(member);
         if (awaited.action != NULL)
             expectation_array_add(arena, &list, expect(member, awaited));
     }
@@ -47,20 +46,9 @@ struct expectation_array group_expectations(const struct group *group, struct ar
     return list;
 }
 
-bool group_is_settled(const struct group *group)
-{
-    if (strcmp(group_summarize(group).state, "Stable") != 0 || history_expects_second_round(group))
-        return false;
-    FOR_EACH_MEMBER (member, group) {
-        if (group->ops->awaits(member).action != NULL)
-            return false;
-    }
-    return true;
-}
-
 static void describe_member(struct buffer *text, const struct member *member)
 {
-    buffer_printf(text, "%.*s (member %.*s)", BYTES_ARGS(member->identity.client_id),
+    buffer_printf(text, "%.*s (member %.*s)", BYTES_ARGS(history_member_name(member)),
                   BYTES_ARGS(member->identity.id));
 }
 
@@ -86,15 +74,15 @@ static void describe_absent_members(struct buffer *text, const struct group *gro
     int named = 0;
 
     FOR_EACH_MEMBER (member, group) {
-        if (peer_is_present(member->peer) || !timer_is_running(&member->session) ||
-            group->ops->awaits(member).action != NULL)
+        if (peer_is_present(member->peer) || !timer_is_running(&member->session.timer) ||
+            group->type->awaits(member).action != NULL)
             continue;
         if (named++ == MOST_NAMED)
             return;
         buffer_printf(text, " ");
         describe_member(text, member);
         buffer_printf(text, " is not connected, and its session ends in ");
-        describe_duration(text, MAX(member->session.due_ms - now_of(group), 0));
+        describe_duration(text, MAX(member->session.timer.due_ms - now_of(group), 0));
         buffer_printf(text, ".");
     }
 }
@@ -102,7 +90,9 @@ static void describe_absent_members(struct buffer *text, const struct group *gro
 void describe_present(struct buffer *text, const struct group *group)
 {
     const struct group_summary summary = group_summarize(group);
-    const struct awaited newcomers = classic_awaits_newcomers(group);
+    const struct awaited newcomers = group->type->awaits_newcomers != NULL
+                                         ? group->type->awaits_newcomers(group)
+                                         : (struct awaited){0};
     int32_t count = group_member_count(group);
     struct arena arena = {0};
 

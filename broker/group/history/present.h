@@ -16,9 +16,5 @@ DECLARE_VALUE_ARRAY(expectation_array, struct expectation)
 /* Nearest deadline first. */
 struct expectation_array group_expectations(const struct group *group, struct arena *arena);
 
-/* Stable, with every assignment collected and no second round of a cooperative rebalance to come.
- */
-bool group_is_settled(const struct group *group);
-
 /* In whole sentences. Clients' text goes in as it is. */
 void describe_present(struct buffer *text, const struct group *group);

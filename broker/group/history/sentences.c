@@ -1,7 +1,6 @@
-/* The history in plain words, for the log, `muster explain` and the page. */
-#include <inttypes.h>
+#include "broker/group/history/sentences.h"
 
-#include "broker/group/history/rebalances.h"
+#include <inttypes.h>
 
 const char *outcome_name(enum outcome outcome)
 {
@@ -38,11 +37,6 @@ static const struct {
     [CAUSE_STORAGE_FAILURE] = {"could not be stored", "the assignment could not be stored"},
 };
 
-static struct bytes name_of(struct bytes client_id, struct bytes member_id)
-{
-    return client_id.size > 0 ? client_id : member_id;
-}
-
 /* The Java client gives this reason for every first join. */
 static bool says_something(struct bytes reason)
 {
@@ -54,10 +48,9 @@ static bool says_something(struct bytes reason)
 
 void describe_trigger(struct buffer *text, const struct kept_trigger *trigger)
 {
-    struct bytes name = name_of(trigger->client_id, trigger->member_id);
-
-    if (name.size > 0)
-        buffer_printf(text, "%.*s %s", BYTES_ARGS(name), phrases[trigger->cause].of_member);
+    if (trigger->name.size > 0)
+        buffer_printf(text, "%.*s %s", BYTES_ARGS(trigger->name),
+                      phrases[trigger->cause].of_member);
     else
         buffer_printf(text, "%s", phrases[trigger->cause].of_group);
     if (trigger->silent_ms > 0) {
@@ -75,12 +68,9 @@ static void describe_waiting(struct buffer *text, const struct rebalance *rebala
     int32_t count = rebalance->member_count;
 
     buffer_printf(text, "%d %s settled in ", count, count == 1 ? "member" : "members");
-    describe_duration(text, rebalance->ended_ms - rebalance->started_ms);
-    if (count > 1 && rebalance->slowest != NULL) {
-        const struct member_identity *slowest = lane_identity(rebalance->slowest);
-        buffer_printf(text, ", waiting longest for %.*s",
-                      BYTES_ARGS(name_of(slowest->client_id, slowest->id)));
-    }
+    describe_duration(text, rebalance_duration_ms(rebalance));
+    if ((count > 1 || rebalance->slowest_is_gone) && rebalance->slowest != NULL)
+        buffer_printf(text, ", waiting longest for %.*s", BYTES_ARGS(rebalance->slowest->name));
     buffer_printf(text, ".");
 }
 
@@ -107,7 +97,7 @@ void describe_course(struct buffer *text, const struct rebalance *rebalance)
         break;
     case OUTCOME_INTERRUPTED:
         buffer_printf(text, "The next rebalance interrupted it after ");
-        describe_duration(text, rebalance->ended_ms - rebalance->started_ms);
+        describe_duration(text, rebalance_duration_ms(rebalance));
         buffer_printf(text, ".");
         break;
     case OUTCOME_NO_REBALANCE:
@@ -156,7 +146,7 @@ static void describe_causes(struct buffer *text, const struct rebalance_totals *
 
 void describe_totals(struct buffer *text, const struct history *history)
 {
-    int64_t count = history != NULL ? rebalances_begun(&history->totals) : 0;
+    int64_t count = history != NULL ? history->totals.begun : 0;
 
     if (count == 0) {
         buffer_printf(text, "It has not rebalanced since muster started.");

@@ -1,7 +1,6 @@
 #include "broker/group/offsets/commit.h"
 
-#include "broker/group/history/history.h"
-#include "broker/group/offsets/offsets.h"
+#include "broker/group/member.h"
 
 /* Older versions know neither GROUP_ID_NOT_FOUND nor STALE_MEMBER_EPOCH. */
 static enum kafka_error in_terms_of(const struct committer *committer, enum kafka_error error)
@@ -20,18 +19,19 @@ static bool has_too_much_metadata(const struct groups *groups,
     return offset->metadata.size > limit && bytes_java_length(offset->metadata) > limit;
 }
 
-static enum kafka_error check_partitions(const struct member *member, const struct commit *commit)
+static enum kafka_error check_committer(struct group *group, const struct commit *commit,
+                                        struct member **member)
 {
-    const struct group *group = member->group;
-    enum kafka_error error = KAFKA_NONE;
+    const struct offset_rules *rules = group->type->offset_rules;
 
-    if (group->ops->check_partition_commit == NULL)
-        return KAFKA_NONE;
-    for (size_t i = 0; i < commit->count && error == KAFKA_NONE; i++) {
-        const struct offset_to_commit *offset = &commit->offsets[i];
-        if (!has_too_much_metadata(group->groups, offset))
-            error =
-                group->ops->check_partition_commit(member, &commit->committer, offset->partition);
+    if (rules == NULL)
+        return KAFKA_GROUP_ID_NOT_FOUND;
+    enum kafka_error error = rules->check_commit(group, &commit->committer, member);
+    if (*member == NULL || rules->check_partition_commit == NULL)
+        return error;
+    FOR_EACH (offset, commit->offsets) {
+        if (error == KAFKA_NONE && !has_too_much_metadata(group->groups, offset))
+            error = rules->check_partition_commit(*member, &commit->committer, offset->partition);
     }
     return error;
 }
@@ -66,11 +66,10 @@ static int64_t expiry_of(const struct commit *commit, int64_t now_ms)
     return MAX((int64_t)((uint64_t)now_ms + (uint64_t)commit->retention_ms), 0);
 }
 
-static enum kafka_error stage_offset(struct group *group, struct member *member,
-                                     const struct commit *commit,
-                                     const struct offset_to_commit *offset, struct growth *growth)
+static enum kafka_error stage_offset(struct groups *groups, const struct group *group,
+                                     const struct commit *commit, struct offset_to_commit *offset,
+                                     struct growth *growth)
 {
-    struct groups *groups = group->groups;
     const struct partition *partition = offset->partition;
     bool is_pending = commit->committer.is_transactional;
     int64_t now_ms = groups->env->clock->now_ms;
@@ -81,9 +80,7 @@ static enum kafka_error stage_offset(struct group *group, struct member *member,
         return KAFKA_OFFSET_METADATA_TOO_LARGE;
     if (!admit(groups, offset, is_pending ? NULL : previous, growth))
         return KAFKA_POLICY_VIOLATION;
-    if (member != NULL)
-        history_member_committed(member, partition, offset->offset,
-                                 previous != NULL ? previous->offset : -1);
+    offset->previous = previous != NULL ? previous->offset : -1;
 
     const struct offset_record record = {
         .offset = offset->offset,
@@ -93,7 +90,8 @@ static enum kafka_error stage_offset(struct group *group, struct member *member,
         .sequence = ++groups->offset_store->sequence,
         .expire_ms = expiry_of(commit, now_ms),
     };
-    offsets_stage(group, is_pending ? commit->producer_id : NO_PRODUCER, partition->topic->name,
+    offsets_stage(groups->env->store, commit->group_id,
+                  is_pending ? commit->producer_id : NO_PRODUCER, partition->topic->name,
                   partition->index, &record);
     return KAFKA_NONE;
 }
@@ -104,33 +102,37 @@ static enum kafka_error try_commit(struct groups *groups, const struct commit *c
     struct group *group = groups_find(groups, commit->group_id);
     struct member *member = NULL;
     struct growth growth = {0};
+    enum kafka_error error = KAFKA_NONE;
 
-    if (group == NULL) {
-        if (commit->committer.generation >= 0)
-            return KAFKA_GROUP_ID_NOT_FOUND;
-        if (!groups_admit_group(groups))
-            return KAFKA_POLICY_VIOLATION;
-        group = groups_require(groups, commit->group_id);
-    }
-    enum kafka_error error = group->ops->check_commit(group, &commit->committer, &member);
-    if (error == KAFKA_NONE && member != NULL)
-        error = check_partitions(member, commit);
+    if (group != NULL)
+        error = check_committer(group, commit, &member);
+    else if (commit->committer.generation >= 0)
+        error = KAFKA_GROUP_ID_NOT_FOUND;
+    else if (!groups_admit_group(groups))
+        error = KAFKA_POLICY_VIOLATION;
     if (error != KAFKA_NONE)
         return error;
-    if (!group_can_write(group))
+    if (!groups_can_write(groups, commit->group_id))
         return KAFKA_COORDINATOR_NOT_AVAILABLE;
 
-    for (size_t i = 0; i < commit->count; i++) {
-        const struct offset_to_commit *offset = &commit->offsets[i];
-        *offset->error_code = stage_offset(group, member, commit, offset, &growth);
-    }
-    return store_commit(groups->env->store) ? KAFKA_NONE : KAFKA_COORDINATOR_NOT_AVAILABLE;
+    FOR_EACH (offset, commit->offsets)
+        *offset->error_code = stage_offset(groups, group, commit, offset, &growth);
+    if (!store_commit(groups->env->store))
+        return KAFKA_COORDINATOR_NOT_AVAILABLE;
+    if (member != NULL)
+        GROUP_EMIT(group, EVENT_MEMBER_COMMITTED, .member = member, .offsets = commit->offsets);
+    /* As in Kafka, the group comes to be even if each of its offsets was refused. */
+    if (group == NULL)
+        groups_require(groups, commit->group_id);
+    return KAFKA_NONE;
 }
 
 void offsets_commit(struct groups *groups, const struct commit *commit)
 {
     enum kafka_error error = in_terms_of(&commit->committer, try_commit(groups, commit));
 
-    for (size_t i = 0; error != KAFKA_NONE && i < commit->count; i++)
-        *commit->offsets[i].error_code = error;
+    if (error == KAFKA_NONE)
+        return;
+    FOR_EACH (offset, commit->offsets)
+        *offset->error_code = error;
 }

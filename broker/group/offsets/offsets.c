@@ -185,7 +185,7 @@ static void apply_offset(void *owner, const void *raw_key, const void *value)
     struct topic_offsets *topic = require_topic(owner, key->group, key->topic);
 
     set_offset(owner, &topic->committed, key->partition, value);
-    group_notify_watchers(topic->group);
+    GROUP_EMIT(topic->group, EVENT_GROUP_CHANGED);
     free_topic_if_unused(owner, topic);
 }
 
@@ -210,22 +210,25 @@ static const struct record_type pending_offset_type = {
     &offset_record_schema,  apply_pending_offset,
 };
 
-void offsets_stage(struct group *group, int64_t producer_id, struct bytes topic, int32_t partition,
-                   const struct offset_record *record)
+void offsets_stage(struct store *store, struct bytes group_id, int64_t producer_id,
+                   struct bytes topic, int32_t partition, const struct offset_record *record)
 {
-    struct store *store = group->groups->env->store;
-
     if (producer_id == NO_PRODUCER)
-        store_stage(store, &offset_type, &(struct offset_key){group->id, topic, partition}, record);
+        store_stage(store, &offset_type, &(struct offset_key){group_id, topic, partition}, record);
     else
         store_stage(store, &pending_offset_type,
-                    &(struct pending_offset_key){producer_id, group->id, topic, partition}, record);
+                    &(struct pending_offset_key){producer_id, group_id, topic, partition}, record);
+}
+
+static struct store *store_of(const struct topic_offsets *topic)
+{
+    return topic->group->groups->env->store;
 }
 
 /* Applying a removal can free the topic's own copy of its name. */
 static struct bytes lasting_name(const struct topic_offsets *topic)
 {
-    return arena_copy(store_arena(topic->group->groups->env->store), topic->name);
+    return arena_copy(store_arena(store_of(topic)), topic->name);
 }
 
 void offsets_stage_removal(const struct topic_offsets *topic, int32_t partition)
@@ -236,10 +239,11 @@ void offsets_stage_removal(const struct topic_offsets *topic, int32_t partition)
         return;
     struct bytes name = lasting_name(topic);
     if (offsets_find(topic, partition) != NULL)
-        offsets_stage(topic->group, NO_PRODUCER, name, partition, NULL);
+        offsets_stage(store_of(topic), topic->group->id, NO_PRODUCER, name, partition, NULL);
     DL_FOREACH (topic->pending, pending) {
         if (offset_table_find(&pending->table, partition) != NULL)
-            offsets_stage(topic->group, pending->producer->id, name, partition, NULL);
+            offsets_stage(store_of(topic), topic->group->id, pending->producer->id, name, partition,
+                          NULL);
     }
 }
 
@@ -248,8 +252,9 @@ static void stage_table_removal(const struct topic_offsets *topic, int64_t produ
 {
     struct bytes name = lasting_name(topic);
 
-    FOR_EACH_OFFSET(stored, table)
-    offsets_stage(topic->group, producer_id, name, stored->partition, NULL);
+    FOR_EACH_OFFSET (stored, table)
+        offsets_stage(store_of(topic), topic->group->id, producer_id, name, stored->partition,
+                      NULL);
 }
 
 static void stage_whole_removal(const struct topic_offsets *topic)
@@ -263,8 +268,8 @@ static void stage_whole_removal(const struct topic_offsets *topic)
 
 void offsets_stage_group_removal(const struct group *group)
 {
-    FOR_EACH_TOPIC_OFFSETS(topic, group)
-    stage_whole_removal(topic);
+    FOR_EACH_TOPIC_OFFSETS (topic, group)
+        stage_whole_removal(topic);
 }
 
 void offsets_stage_topic_removal(struct groups *groups, struct bytes name)
@@ -281,12 +286,12 @@ static void stage_promotion(const struct pending_offsets *pending)
 {
     const struct topic_offsets *topic = pending->topic;
 
-    FOR_EACH_OFFSET(stored, &pending->table)
-    {
+    FOR_EACH_OFFSET (stored, &pending->table) {
         const struct stored_offset *present = offsets_find(topic, stored->partition);
         const struct offset_record record = stored_offset_record(stored);
         if (present == NULL || present->sequence < stored->sequence)
-            offsets_stage(topic->group, NO_PRODUCER, topic->name, stored->partition, &record);
+            offsets_stage(store_of(topic), topic->group->id, NO_PRODUCER, topic->name,
+                          stored->partition, &record);
     }
 }
 
@@ -320,10 +325,4 @@ struct offset_store *offset_store_new(struct groups *groups)
     store_register(groups->env->store, &offset_type, store);
     store_register(groups->env->store, &pending_offset_type, store);
     return store;
-}
-
-void offset_store_free(struct offset_store *store)
-{
-    timer_stop(store->groups->env->clock, &store->expiry_timer);
-    free(store);
 }

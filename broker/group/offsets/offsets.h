@@ -1,8 +1,10 @@
 /* Every group's committed and pending offsets, and their journal records. */
 #pragma once
 
-#include "broker/group/offsets/commit.h"
+#include "broker/group/groups.h"
 #include "broker/group/offsets/table.h"
+
+constexpr int64_t NO_PRODUCER = -1;
 
 /* What one group has for one topic. It exists only while it holds an offset. */
 struct topic_offsets {
@@ -30,14 +32,13 @@ struct offset_store {
     struct topic_offsets *latest;      /* Commits come in runs, so this saves most lookups. */
     int64_t sequence;                  /* Of the newest commit. */
     int64_t count;
-    struct timer expiry_timer;
 };
 
 #define FOR_EACH_TOPIC_OFFSETS(each, group)                                                        \
     for (struct topic_offsets *each = (group)->offsets; each != NULL; each = each->by_name.next)
 
+/* The caller frees it, after every group. */
 struct offset_store *offset_store_new(struct groups *groups);
-void offset_store_free(struct offset_store *store);
 /* Frees the group's offsets without recording anything. */
 void offsets_forget_group(struct group *group);
 
@@ -47,13 +48,14 @@ const struct stored_offset *offsets_find(const struct topic_offsets *topic, int3
 bool offsets_are_pending(const struct topic_offsets *topic, int32_t partition);
 
 /* `producer_id` is NO_PRODUCER outside a transaction. A NULL record removes the offset. */
-void offsets_stage(struct group *group, int64_t producer_id, struct bytes topic, int32_t partition,
-                   const struct offset_record *record);
+void offsets_stage(struct store *store, struct bytes group_id, int64_t producer_id,
+                   struct bytes topic, int32_t partition, const struct offset_record *record);
 /* Each removes pending offsets too. */
 void offsets_stage_removal(const struct topic_offsets *topic, int32_t partition);
 void offsets_stage_group_removal(const struct group *group);
 /* From every group. */
 void offsets_stage_topic_removal(struct groups *groups, struct bytes name);
 
-/* Keeps the periodic removal of old offsets and empty groups running while any group exists. */
-void offsets_watch_expiry(struct groups *groups);
+/* Stages the commit or abort of all that the producer has pending, in every group, so that it is
+ * one change with the caller's own records. Stages nothing if there is none. */
+void offsets_stage_transaction_end(struct groups *groups, int64_t producer_id, bool commits);

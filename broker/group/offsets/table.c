@@ -50,8 +50,8 @@ static void grow(struct offset_table *table)
 
     table->capacity = MAX(old.capacity * 2, 1);
     table->slots = xcalloc(table->capacity, sizeof *table->slots);
-    FOR_EACH_OFFSET(stored, &old)
-    *find_free_slot(table, stored->partition) = *stored;
+    FOR_EACH_OFFSET (stored, &old)
+        *find_free_slot(table, stored->partition) = *stored;
     free(old.slots);
 }
 
@@ -116,8 +116,8 @@ void offset_table_set(struct offset_table *table, int32_t partition,
 
 void offset_table_free(struct offset_table *table)
 {
-    FOR_EACH_OFFSET(stored, table)
-    free(stored->extras);
+    FOR_EACH_OFFSET (stored, table)
+        free(stored->extras);
     free(table->slots);
     *table = (struct offset_table){0};
 }

@@ -3,6 +3,7 @@
 #include "broker/cluster/nodes.h"
 #include "broker/group/history/present.h"
 #include "broker/group/member.h"
+#include "broker/group/removal.h"
 #include "protocol/codec/encode.h"
 #include "tests/unit/support/consumers.h"
 #include "tests/unit/support/suite.h"
@@ -426,7 +427,7 @@ START_TEST(a_classic_member_is_awaited_until_it_syncs)
                                          .protocols = {&protocol, 1}};
     ck_assert_int_eq(CALL(b.client, join_group, 5, &request)->error_code, KAFKA_NONE);
     struct group *group = groups_find(world->broker->groups, BYTES("g"));
-    ck_assert_str_eq(group->ops->awaits(group_find_member(group, b.member_id)).action, "sync");
+    ck_assert_str_eq(group->type->awaits(group_find_member(group, b.member_id)).action, "sync");
 }
 END_TEST
 

@@ -164,11 +164,11 @@ END_TEST
 START_TEST(the_controls_are_named_as_the_cause)
 {
     settle_pair();
-    ck_assert(group()->ops->force_rebalance(group()));
+    ck_assert(group()->type->force_rebalance(group()));
     settle_pair();
     assert_latest("cause", "\"forced\"");
     assert_latest("member_seconds_lost", "0.0");
-    ck_assert(group()->ops->expire_member(group()->members, CAUSE_FORCED));
+    ck_assert(group()->type->expire_member(group()->members, CAUSE_FORCED));
     assert_latest("client", "\"a\"");
 }
 END_TEST

@@ -142,7 +142,7 @@ END_TEST
 START_TEST(a_held_member_that_is_expired_hears_so)
 {
     heartbeat_twice_as("librdkafka");
-    ck_assert(tested_group(world)->ops->expire_member(tested_group(world)->members, CAUSE_FORCED));
+    ck_assert(tested_group(world)->type->expire_member(tested_group(world)->members, CAUSE_FORCED));
     world_settle(world);
     assert_error(receive_heartbeat()->error_code, UNKNOWN_MEMBER_ID);
 }
@@ -176,7 +176,8 @@ START_TEST(a_client_whose_transactions_wait_for_a_heartbeat_is_not_held)
 
     settle_fast_as("kgo");
     const struct committer committer = {a->id, .generation = 1, .is_transactional = true};
-    assert_error(tested_group(world)->ops->check_commit(tested_group(world), &committer, &member),
+    assert_error(tested_group(world)->type->offset_rules->check_commit(tested_group(world),
+                                                                       &committer, &member),
                  NONE);
     assert_error(call_heartbeat(a), NONE);
 }
@@ -222,7 +223,7 @@ START_TEST(no_phase_times_out_while_there_is_no_coordinator)
         start_again_with(NULL, NULL);
         join_pair();
         if (awaits_joins)
-            tested_group(world)->ops->force_rebalance(tested_group(world));
+            tested_group(world)->type->force_rebalance(tested_group(world));
         struct cluster *cluster = world->broker->cluster;
         ck_assert(node_crash(cluster->nodes, &(struct election){cluster, &world->arena}));
         world_advance_ms(world, 2 * REBALANCE_MS);

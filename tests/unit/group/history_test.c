@@ -4,7 +4,6 @@
 #include "broker/control/finding_json.h"
 #include "broker/control/group_json.h"
 #include "broker/group/history/present.h"
-#include "broker/group/lag.h"
 #include "tests/unit/group/fixture.h"
 #include "tests/unit/support/observed.h"
 
@@ -128,7 +127,7 @@ START_TEST(a_member_that_misses_the_rebalance_timeout_is_named)
     send_join(a);
     heartbeat_for(REBALANCE_MS - 1, b, NULL);
     world_advance_ms(world, 1);
-    ck_assert_ptr_nonnull(strstr(latest("also"), "\"rebalance_timeout\",\"client\":\"b\""));
+    ck_assert_ptr_nonnull(strstr(latest("also"), "\"rebalance_timeout\",\"name\":\"b\""));
     ck_assert_str_eq(findings(), "poll_interval_exceeded ");
 }
 END_TEST
@@ -154,7 +153,7 @@ START_TEST(a_forced_rebalance_and_a_coordinator_move_are_told)
     int32_t node_id = cluster_find_coordinator(cluster, GROUP_COORDINATOR, BYTES("g"));
     tester_reconnect(a, node_id);
     settle_group(a, "0123", NULL);
-    ck_assert(tested_group(world)->ops->force_rebalance(tested_group(world)));
+    ck_assert(tested_group(world)->type->force_rebalance(tested_group(world)));
     settle_group(a, "0123", NULL);
     ck_assert_str_eq(latest("cause"), "\"forced\"");
     ck_assert(node_stop(&cluster->nodes[node_id - 1], &(struct election){cluster, &world->arena}));
@@ -437,38 +436,6 @@ START_TEST(a_group_that_only_holds_offsets_has_no_totals)
 }
 END_TEST
 
-START_TEST(lag_leaves_out_a_partition_that_does_not_exist)
-{
-    settle_group(a, "19", NULL);
-    call_commit(a, 0, 0);
-    struct group_partition_array listed = group_partitions(tested_group(world), &world->arena);
-    ck_assert_int_eq(listed.count, 2);
-    ck_assert_ptr_null(listed.items[0].holder);
-    ck_assert_int_eq(listed.items[1].partition->index, 1);
-}
-END_TEST
-
-static int changes_seen;
-
-static void count_change(struct group_watcher *watcher)
-{
-    changes_seen++;
-}
-
-START_TEST(a_watcher_hears_of_its_own_group_only)
-{
-    struct group_watcher watcher = {BYTES("other"), count_change};
-
-    DL_APPEND(world->broker->groups->watchers, &watcher);
-    settle_group(a, "0123", NULL);
-    ck_assert_int_eq(changes_seen, 0);
-    watcher.group_id = BYTES("g");
-    call_commit(a, 0, 0);
-    ck_assert_int_gt(changes_seen, 0);
-    DL_DELETE(world->broker->groups->watchers, &watcher);
-}
-END_TEST
-
 RUN_TESTS(set_up, tear_down, an_eager_rebalance_costs_each_member_its_wait,
           a_cooperative_rebalance_costs_only_what_moves,
           a_crash_costs_from_the_moment_the_connection_closed,
@@ -488,5 +455,4 @@ RUN_TESTS(set_up, tear_down, an_eager_rebalance_costs_each_member_its_wait,
           a_late_poll_is_found_when_the_connection_joins_again,
           a_group_is_settled_once_every_assignment_is_collected,
           the_present_names_five_absent_members_at_most,
-          a_group_that_only_holds_offsets_has_no_totals,
-          lag_leaves_out_a_partition_that_does_not_exist, a_watcher_hears_of_its_own_group_only)
+          a_group_that_only_holds_offsets_has_no_totals)

@@ -1,4 +1,5 @@
-#include "broker/group/offsets/offsets.h"
+#include "broker/group/offsets/commit.h"
+#include "broker/group/removal.h"
 #include "tests/unit/group/fixture.h"
 
 enum {
@@ -10,15 +11,14 @@ enum {
 static void commit_pending(int64_t producer_id, int32_t partition, int64_t offset)
 {
     int16_t error = -1;
-    const struct offset_to_commit pending = {world_partition(world, "t", partition), offset, -1,
-                                             BYTES("note"), &error};
+    struct offset_to_commit pending = {world_partition(world, "t", partition), offset, -1,
+                                       BYTES("note"), &error};
 
     offsets_commit(world->broker->groups,
                    &(struct commit){BYTES("g"),
                                     {.generation = -1, .is_transactional = true},
                                     producer_id,
-                                    .offsets = &pending,
-                                    .count = 1});
+                                    .offsets = {&pending, 1}});
     assert_error(error, NONE);
 }
 
@@ -207,8 +207,10 @@ START_TEST(deleting_a_topic_reaches_every_group_and_no_other_topic)
     world_add_topic(world, "u", 1, 1, "");
     for (size_t i = 0; i < COUNT_OF(ids); i++) {
         struct group *group = groups_require(groups, ids[i]);
-        offsets_stage(group, NO_PRODUCER, BYTES("t"), 0, &offset_record_defaults);
-        offsets_stage(group, NO_PRODUCER, BYTES("u"), 0, &offset_record_defaults);
+        offsets_stage(groups->env->store, group->id, NO_PRODUCER, BYTES("t"), 0,
+                      &offset_record_defaults);
+        offsets_stage(groups->env->store, group->id, NO_PRODUCER, BYTES("u"), 0,
+                      &offset_record_defaults);
     }
     ck_assert(store_commit(world->broker->env.store));
     ck_assert(group_delete(groups_find(groups, ids[1])));

@@ -78,8 +78,8 @@ static void disturb(struct actor *actor)
         client_disconnect(actor->tester->client);
         recast(actor);
     } else {
-        ck_assert(choice == 8 ? group->ops->force_rebalance(group)
-                              : group->ops->expire_member(group->members, CAUSE_FORCED));
+        ck_assert(choice == 8 ? group->type->force_rebalance(group)
+                              : group->type->expire_member(group->members, CAUSE_FORCED));
         world_settle(world);
     }
 }
@@ -95,12 +95,13 @@ static void check_invariants(const struct group *group, uint64_t seed)
         joined_count += member->parked_join != NULL;
         is_right &= member->parked_join == NULL || classic->state == CLASSIC_PREPARING;
         is_right &= member->parked_sync == NULL || classic->state == CLASSIC_COMPLETING;
-        is_right &= timer_is_running(&each->session) || member->parked_join || member->parked_sync;
+        is_right &=
+            timer_is_running(&each->session.timer) || member->parked_join || member->parked_sync;
     }
     is_right &= joined_count == classic->joined_count;
     is_right &= classic->state == CLASSIC_EMPTY
                     ? group->members == NULL
-                    : classic->state == CLASSIC_STABLE || timer_is_running(&classic->phase_timer);
+                    : classic->state == CLASSIC_STABLE || timer_is_running(&classic->phase.timer);
     is_right &= history_totals(group).member_seconds_lost >= 0;
     if (!is_right)
         ck_abort_msg("seed %d broke an invariant", (int)seed);

@@ -1,12 +1,15 @@
-/* What the coordinator's core asks of a KIP-848 group. */
-#include "broker/group/consumer/classic_members.h"
 #include "broker/group/consumer/consumer.h"
+
+#include "broker/group/consumer/classic_members.h"
 #include "broker/group/consumer/epochs.h"
+#include "broker/group/consumer/leaving.h"
 #include "broker/group/consumer/membership.h"
 #include "broker/group/consumer/target.h"
 
 enum {
-    FIRST_COMMIT_VERSION_WITH_EPOCHS = 9
+    FIRST_COMMIT_VERSION_WITH_EPOCHS = 9,
+    CLASSIC_MEMBER_TYPE = 0,
+    CONSUMER_MEMBER_TYPE = 1,
 };
 
 static const char *state_name(const struct consumer_group *group)
@@ -27,20 +30,78 @@ static struct group_summary summarize(const struct group *core)
         .is_empty = group_member_count(core) == 0,
         .generation = group->record.epoch,
         .protocol_type = BYTES("consumer"),
-        .protocol = bytes_of(assignor_elected(group->env->settings, group->assignor_votes)->name),
+        .protocol = bytes_of(target_assignor(group->env->settings, group->assignor_votes)->name),
         .offsets_age_from_ms = OFFSETS_AGE_FROM_COMMIT,
     };
+}
+
+/* Topics that have been deleted are left out. */
+static struct consumer_group_describe_response_assignment
+describe_partitions(const struct cluster *cluster, struct partition_set set, struct arena *arena)
+{
+    struct consumer_group_describe_response_assignment assignment = {0};
+    struct consumer_group_describe_response_topic described;
+
+    while (partition_set_take_topic(&set, arena, &described.topic_id, &described.partitions)) {
+        const struct topic *topic = cluster_find_topic_by_id(cluster, described.topic_id);
+        if (topic == NULL)
+            continue;
+        described.topic_name = topic->name;
+        *consumer_group_describe_response_topic_add(arena, &assignment.topic_partitions) =
+            described;
+    }
+    return assignment;
+}
+
+static struct consumer_group_describe_response_member
+describe_member(const struct consumer *consumer, struct arena *arena)
+{
+    const struct cluster *cluster = consumer->group->subscriptions.cluster;
+    struct consumer_profile profile = consumer_profile_of(consumer);
+    struct partition_set held = partition_set_union(consumer->assigned, consumer->revoking, arena);
+
+    return (struct consumer_group_describe_response_member){
+        .member_id = profile.member_id,
+        .instance_id = profile.instance_id,
+        .rack_id = profile.rack_id,
+        .member_epoch = consumer->progress.epoch,
+        .client_id = profile.client_id,
+        .client_host = profile.client_host,
+        .subscribed_topic_names = profile.topics,
+        .subscribed_topic_regex = profile.regex,
+        .assignment = describe_partitions(cluster, held, arena),
+        .target_assignment = describe_partitions(cluster, consumer->target, arena),
+        .member_type = consumer_is_classic(consumer) ? CLASSIC_MEMBER_TYPE : CONSUMER_MEMBER_TYPE,
+    };
+}
+
+void consumer_group_describe(const struct group *core,
+                             struct consumer_group_describe_response_group *described,
+                             struct arena *arena)
+{
+    const struct consumer_group *group = consumer_group_of(core);
+
+    if (group == NULL) {
+        described->error_code = KAFKA_GROUP_ID_NOT_FOUND;
+        described->error_message =
+            arena_printf(arena, "Group %.*s %s.", BYTES_ARGS(described->group_id),
+                         core == NULL ? "not found" : "is not a consumer group");
+        described->error_message.size = MIN(described->error_message.size, INT16_MAX);
+        return;
+    }
+    struct group_summary summary = group_summarize(core);
+    described->group_state = bytes_of(summary.state);
+    described->group_epoch = group->record.epoch;
+    described->assignment_epoch = group->record.assignment_epoch;
+    described->assignor_name = summary.protocol;
+    FOR_EACH_CONSUMER (consumer, group)
+        *consumer_group_describe_response_member_add(arena, &described->members) =
+            describe_member(consumer, arena);
 }
 
 static bool subscribes_to(const struct group *core, struct bytes topic)
 {
     return subscriptions_include_name(&consumer_group_of(core)->subscriptions, topic);
-}
-
-/* Nothing is ever parked here. */
-static void free_body(struct group *core, enum kafka_error parked_error)
-{
-    consumer_group_free(core->body);
 }
 
 static enum kafka_error wrong_epoch(const struct consumer *consumer)
@@ -99,22 +160,22 @@ static enum kafka_error check_fetch(const struct group *core, struct bytes membe
 static bool expire_member(struct member *member, enum rebalance_cause cause)
 {
     struct consumer *consumer = consumer_of(member);
-    return remove_consumers(&consumer, 1, cause, NULL_BYTES);
+    return consumers_remove(&consumer, 1, cause, NULL_BYTES);
 }
 
 static bool force_rebalance(struct group *core)
 {
-    return raise_epoch(core->body, &(struct trigger){CAUSE_FORCED});
+    return epoch_raise(core->body, &(struct trigger){CAUSE_FORCED});
 }
 
 static struct awaited awaits(const struct member *member)
 {
     const struct consumer *consumer = consumer_of(member);
-    const struct timer *timer = &consumer->rebalance_timer;
+    const struct timer *timer = &consumer->rebalance_deadline.timer;
     int64_t deadline_ms = timer_is_running(timer) ? timer->due_ms : 0;
 
-    if (timer_is_running(&consumer->sync_timer))
-        return (struct awaited){"sync", consumer->sync_timer.due_ms};
+    if (timer_is_running(&consumer->sync_deadline.timer))
+        return (struct awaited){"sync", consumer->sync_deadline.timer.due_ms};
     if (consumer->progress.epoch == PAUSED_EPOCH)
         return (struct awaited){"restart"};
     if (consumer->progress.state == CONSUMER_REVOKING)
@@ -124,60 +185,49 @@ static struct awaited awaits(const struct member *member)
     return (struct awaited){consumer_is_classic(consumer) ? "rejoin" : "heartbeat", deadline_ms};
 }
 
-static void spare(struct group *core, int64_t ms)
-{
-    FOR_EACH_CONSUMER(consumer, consumer_group_of(core))
-    {
-        member_spare(&consumer->member, &consumer->rebalance_timer, ms);
-        member_spare(&consumer->member, &consumer->sync_timer, ms);
-    }
-}
-
 /* A new coordinator knows only what is stored: who must revoke, and not who must rejoin or sync. */
 static void restart_deadlines(struct group *core)
 {
     const struct consumer_group *group = core->body;
 
-    FOR_EACH_CONSUMER(consumer, group)
-    {
-        timer_stop(group->env->clock, &consumer->sync_timer);
+    FOR_EACH_CONSUMER (consumer, group) {
+        timer_stop(group->env->clock, &consumer->sync_deadline.timer);
         if (consumer->progress.state == CONSUMER_REVOKING && consumer->progress.epoch > 0)
-            start_rebalance_timeout(consumer, &consumer->rebalance_timer);
+            consumer_start_timeout(consumer, &consumer->rebalance_deadline);
         else
-            timer_stop(group->env->clock, &consumer->rebalance_timer);
+            timer_stop(group->env->clock, &consumer->rebalance_deadline.timer);
     }
 }
 
-void consumer_group_resume(struct group *core)
+static bool resume(struct group *core)
 {
     struct consumer_group *group = consumer_group_of(core);
 
     /* Matches are not stored. Finding them before any member is answered keeps its partitions. */
     subscriptions_search(&group->subscriptions);
-    FOR_EACH_CONSUMER(consumer, group)
-    {
-        renew_session(consumer);
-        report_assignment(consumer);
+    FOR_EACH_CONSUMER (consumer, group) {
+        consumer_renew_session(consumer);
+        consumer_report_assignment(consumer);
     }
     restart_deadlines(core);
+    return true;
 }
 
-const struct group_ops consumer_ops = {
-    .type = "consumer",
+const struct group_type consumer_group_type = {
+    .name = "consumer",
+    .offset_rules = &(const struct offset_rules){check_commit, check_partition_commit, check_fetch},
+    .classic_api = &(const struct classic_api){classic_member_join, classic_member_sync,
+                                               classic_member_heartbeat, classic_members_leave},
+    .register_records = consumer_register_records,
+    .new_body = consumer_new_body,
+    .resume = resume,
+    .stage_removal = consumer_stage_group_removal,
+    .free = consumer_free_body,
     .summarize = summarize,
     .subscribes_to = subscribes_to,
-    .stage_removal = stage_group_removal,
-    .free = free_body,
-    .check_commit = check_commit,
-    .check_partition_commit = check_partition_commit,
-    .check_fetch = check_fetch,
-    .join = classic_member_join,
-    .sync = classic_member_sync,
-    .heartbeat = classic_member_heartbeat,
-    .leave = classic_members_leave,
+    .partitions_of = consumer_partitions_of,
+    .awaits = awaits,
     .expire_member = expire_member,
     .force_rebalance = force_rebalance,
-    .awaits = awaits,
-    .spare = spare,
     .coordinator_moved = restart_deadlines,
 };

@@ -1,5 +1,27 @@
-/* Removes offsets that have gone unused for too long, and then the empty groups that have none. */
+#include "broker/group/removal.h"
+
+#include "broker/base/time_skips.h"
 #include "broker/group/offsets/offsets.h"
+
+void group_free(struct group *group)
+{
+    GROUP_EMIT(group, EVENT_GROUP_FREED);
+    group->type->free(group, KAFKA_NOT_COORDINATOR);
+    offsets_forget_group(group);
+    HASH_DELETE(by_id, group->groups->by_id, group);
+    bytes_free(group->id);
+    free(group);
+}
+
+bool group_delete(struct group *group)
+{
+    offsets_stage_group_removal(group);
+    group->type->stage_removal(group);
+    if (!store_commit(group->groups->env->store))
+        return false;
+    group_free(group);
+    return true;
+}
 
 static bool has_expired(const struct env *env, const struct stored_offset *stored,
                         int64_t age_from_ms)
@@ -20,8 +42,7 @@ static void expire_topic(struct topic_offsets *topic, int64_t age_from_ms)
     const struct env *env = group->groups->env;
     int count = 0;
 
-    FOR_EACH_OFFSET(stored, &topic->committed)
-    {
+    FOR_EACH_OFFSET (stored, &topic->committed) {
         if (has_expired(env, stored, age_from_ms) &&
             !offsets_are_pending(topic, stored->partition)) {
             offsets_stage_removal(topic, stored->partition);
@@ -48,7 +69,7 @@ static void expire_group(struct group *group)
 
     if (summary.offsets_age_from_ms != OFFSETS_DO_NOT_AGE) {
         HASH_ITER (by_name, group->offsets, topic, next) {
-            if (!group->ops->subscribes_to(group, topic->name))
+            if (!group->type->subscribes_to(group, topic->name))
                 expire_topic(topic, summary.offsets_age_from_ms);
         }
     }
@@ -60,26 +81,11 @@ static void expire_group(struct group *group)
     bytes_free(id);
 }
 
-static void on_check_due(struct timer *timer)
+void groups_remove_expired(struct groups *groups)
 {
-    struct groups *groups = CONTAINER_OF(timer, struct offset_store, expiry_timer)->groups;
     struct group *group, *next;
 
     HASH_ITER (by_id, groups->by_id, group, next)
         expire_group(group);
-    offsets_watch_expiry(groups);
-}
-
-void offsets_watch_expiry(struct groups *groups)
-{
-    struct timer *timer = &groups->offset_store->expiry_timer;
-    int64_t skip_left_ms = groups->env->clock->skip_left_ms;
-
-    if (groups->by_id == NULL || timer_is_running(timer))
-        return;
-    /* One check at the end of a skip finds all that a thousand within it would. */
-    timer->fire = on_check_due;
-    timer_start(groups->env->clock, timer, STATE_TIME,
-                skip_left_ms > 0 ? skip_left_ms
-                                 : groups->env->settings->offsets_retention_check_interval_ms);
+    groups_watch_expiry(groups);
 }

@@ -1,4 +1,4 @@
-#include "broker/group/causes.h"
+#include "broker/group/events.h"
 
 const char *rebalance_cause_name(enum rebalance_cause cause)
 {
@@ -20,13 +20,4 @@ const char *rebalance_cause_name(enum rebalance_cause cause)
         [CAUSE_STORAGE_FAILURE] = "storage_failure",
     };
     return names[cause];
-}
-
-int64_t rebalances_begun(const struct rebalance_totals *totals)
-{
-    int64_t count = 0;
-
-    for (int cause = 0; cause < CAUSE_COUNT; cause++)
-        count += totals->by_cause[cause];
-    return count;
 }

@@ -1,14 +1,12 @@
-/* A classic group as one of the coordinator's types of group. */
-#include "broker/group/classic/state.h"
+#include "broker/group/classic/classic.h"
 
-void *classic_new_body(struct group *group)
-{
-    struct classic_group *classic = xcalloc(1, sizeof *classic);
-
-    classic->group = group;
-    classic->env = group->groups->env;
-    return classic;
-}
+#include "broker/group/classic/consumers.h"
+#include "broker/group/classic/members.h"
+#include "broker/group/classic/pending_ids.h"
+#include "broker/group/classic/protocols.h"
+#include "broker/group/classic/rebalance.h"
+#include "broker/group/classic/records.h"
+#include "broker/group/classic/requests.h"
 
 static void free_body(struct group *group, enum kafka_error parked_error)
 {
@@ -18,7 +16,7 @@ static void free_body(struct group *group, enum kafka_error parked_error)
         classic_free_member(as_classic(member), parked_error);
     pending_ids_clear(classic);
     consumers_forget_topics(classic);
-    timer_stop(classic->env->clock, &classic->phase_timer);
+    timer_stop(classic->env->clock, &classic->phase.timer);
     bytes_free(classic->protocol_type);
     bytes_free(classic->protocol_name);
     free(classic);
@@ -43,6 +41,7 @@ static struct group_summary summarize(const struct group *group)
     return (struct group_summary){
         .state = names[classic->state],
         .is_empty = classic->state == CLASSIC_EMPTY,
+        .expects_second_round = classic->expects_second_round,
         .generation = classic->generation,
         .protocol_type = classic->protocol_type,
         .protocol = classic->protocol_name,
@@ -116,11 +115,14 @@ static enum kafka_error check_commit(struct group *group, const struct committer
 static bool expire_member(struct member *expired, enum rebalance_cause cause)
 {
     struct classic_member *member = as_classic(expired);
+    struct classic_group *classic = group_of(member);
     bool is_parked = member->parked_join != NULL || member->parked_sync != NULL;
 
     /* A member cannot heartbeat while it waits for us. Its session starts again with our reply. */
-    if (cause != CAUSE_SESSION_EXPIRY || member->is_new || !is_parked)
-        classic_evict(member, cause);
+    if (cause != CAUSE_SESSION_EXPIRY || member->is_new || !is_parked) {
+        classic_evict(member, cause, NULL_BYTES);
+        classic_advance_now(classic);
+    }
     return true;
 }
 
@@ -136,7 +138,8 @@ static struct awaited awaits(const struct member *awaited)
     const struct classic_member *member = as_classic(awaited);
     const struct classic_group *classic = group_of(member);
     int64_t deadline_ms =
-        classic->phase_timer.due_ms + (peer_is_present(awaited->peer) ? classic->spared_ms : 0);
+        classic->phase.timer.due_ms +
+        shared_deadline_extra_ms(classic->env->clock, &classic->phase, awaited->peer);
 
     if (classic->state == CLASSIC_PREPARING && member->parked_join == NULL)
         return (struct awaited){"rejoin", deadline_ms};
@@ -147,26 +150,18 @@ static struct awaited awaits(const struct member *awaited)
     return (struct awaited){0};
 }
 
-struct awaited classic_awaits_newcomers(const struct group *group)
+static struct awaited awaits_newcomers(const struct group *group)
 {
     const struct classic_group *classic = group->body;
 
-    if (group->ops != &classic_ops || classic->state != CLASSIC_PREPARING)
+    if (classic->state != CLASSIC_PREPARING)
         return (struct awaited){0};
     if (classic->is_first_round)
-        return (struct awaited){"the initial delay to end", classic->phase_timer.due_ms};
+        return (struct awaited){"the initial delay to end", classic->phase.timer.due_ms};
     if (classic->pending_ids != NULL)
         return (struct awaited){"a client that was given a member id to join with it",
-                                MIN(pending_ids_last_due_ms(classic), classic->phase_timer.due_ms)};
+                                MIN(pending_ids_last_due_ms(classic), classic->phase.timer.due_ms)};
     return (struct awaited){0};
-}
-
-static void spare(struct group *group, int64_t ms)
-{
-    struct classic_group *classic = group->body;
-
-    classic->spared_ms += ms;
-    pending_ids_spare(classic, ms);
 }
 
 /* The new coordinator has never heard of a member whose first join was not answered. */
@@ -184,41 +179,28 @@ static void coordinator_moved(struct group *group)
     classic_advance_now(classic);
 }
 
-void classic_resume(struct group *group, const struct trigger *trigger)
+static bool resume(struct group *group)
 {
-    struct classic_group *classic = group->body;
-    const struct trigger too_large = {CAUSE_GROUP_TOO_LARGE};
-    const struct trigger migration = {CAUSE_MIGRATION};
-
-    FOR_EACH_MEMBER (member, group) {
-        member_heard(member, member->peer);
-        member_renew_session(member);
-        consumers_note_assignment(as_classic(member));
-    }
-    if (trigger == NULL && classic->was_loaded_stale)
-        trigger = &migration;
-    if (group_member_count(group) > classic->env->settings->group_max_size)
-        trigger = &too_large;
-    if (trigger != NULL && group->members != NULL) {
-        classic_trigger(classic, trigger);
-        classic_advance(classic);
-    }
+    classic_resume(group, NULL);
+    return ((const struct classic_group *)group->body)->is_recorded;
 }
 
-const struct group_ops classic_ops = {
-    .type = "classic",
-    .summarize = summarize,
-    .subscribes_to = subscribes_to,
+const struct group_type classic_group_type = {
+    .name = "classic",
+    .offset_rules = &(const struct offset_rules){check_commit},
+    .classic_api =
+        &(const struct classic_api){classic_join, classic_sync, classic_heartbeat, classic_leave},
+    .register_records = classic_register_records,
+    .new_body = classic_new_body,
+    .resume = resume,
     .stage_removal = classic_stage_removal,
     .free = free_body,
-    .check_commit = check_commit,
-    .join = classic_join,
-    .sync = classic_sync,
-    .heartbeat = classic_heartbeat,
-    .leave = classic_leave,
+    .summarize = summarize,
+    .subscribes_to = subscribes_to,
+    .partitions_of = consumers_partitions_of,
+    .awaits = awaits,
+    .awaits_newcomers = awaits_newcomers,
     .expire_member = expire_member,
     .force_rebalance = force_rebalance,
-    .awaits = awaits,
-    .spare = spare,
     .coordinator_moved = coordinator_moved,
 };
