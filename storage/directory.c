@@ -114,16 +114,19 @@ bool directory_set_aside(const struct data_dir *dir, const char *path, struct wi
     struct disk *disk = file->disk;
     char *side_path = unused_side_path(disk, path);
     int error = copy_out(file, position, side_path);
+    /* Nothing can be deleted until the start has succeeded. */
+    bool is_dropped = disk_lacks_room(error);
 
-    if (error == 0)
+    if (error == 0 || is_dropped)
         error = disk->truncate(disk, file->fd, position);
     if (error == 0)
         error = disk->sync(disk, file->fd);
     if (error == 0)
         directory_warn(dir,
-                       "%s has a torn tail: moved the %" PRId64 " bytes from position %" PRId64
-                       ", which were not known to be synced, to %s",
-                       path, file->end - position, position, side_path);
+                       "%s has a torn tail: %s the %" PRId64 " bytes from position %" PRId64
+                       ", which were not known to be synced, %s %s",
+                       path, is_dropped ? "dropped" : "moved", file->end - position, position,
+                       is_dropped ? "as the disk has no room for" : "to", side_path);
     free(side_path);
     return error == 0 || problem_with_file(problem, "set aside the torn tail of", path, error);
 }

@@ -5,6 +5,7 @@
 #include "storage/window.h"
 
 #define JOURNAL_NAME "muster.journal"
+#define RESERVE_NAME JOURNAL_NAME ".reserve"
 #define LOGS_NAME "logs"
 
 struct data_dir {

@@ -1,6 +1,7 @@
 /* The files that storage is handed: real ones in the server, a model in the simulation. */
 #pragma once
 
+#include <errno.h>
 #include <sys/uio.h>
 
 #include "protocol/support/bytes.h"
@@ -45,4 +46,9 @@ struct disk posix_disk(void);
 static inline int disk_write_bytes(struct disk *disk, int fd, int64_t position, struct bytes bytes)
 {
     return disk->write(disk, fd, position, &(struct iovec){(void *)bytes.data, bytes.size}, 1);
+}
+
+static inline bool disk_lacks_room(int error)
+{
+    return error == -ENOSPC || error == -EDQUOT;
 }

@@ -20,8 +20,14 @@ bool journal_replay(struct journal *journal, journal_visitor *visit, void *conte
                     struct problem *problem);
 
 /* Copies the entries, which recover all together or not at all. Their space is reserved on return.
- * On failure gives -errno, and nothing was added. */
-int journal_append(struct journal *journal, const struct journal_entry *entries, size_t count);
+ * On failure gives -errno, and nothing was added. On a full disk, an append of nothing but
+ * tombstones draws on a reserve. */
+[[nodiscard]] int journal_append(struct journal *journal, const struct journal_entry *entries,
+                                 size_t count);
+/* Between these two, any append may draw on it: for changes that free space, or that a start needs.
+ * They nest. */
+void journal_open_reserve(struct journal *journal);
+void journal_close_reserve(struct journal *journal);
 
 /* Starts making what was appended durable, and compaction if it is due. Call it once a turn. */
 void journal_flush(struct journal *journal);

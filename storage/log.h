@@ -55,6 +55,7 @@ struct log_append {
     const struct batch *batch; /* Sealed, with log_end_offset() as its base offset. */
     int64_t segment_bytes;     /* A batch that would take a segment past this starts a new one. */
     int64_t now_ms;            /* Kept as the segment's created_ms and appended_ms. */
+    int64_t state_bytes;       /* Room to keep for the states that log_delete_before() may get. */
 };
 
 /* Copies the batch. -ENOMEM means that the memory limit is reached; control batches are exempt, so
@@ -101,8 +102,12 @@ struct log_checkpoint log_last_checkpoint(const struct log *log);
 
 /* Drops the batch that holds `offset`, and all later ones. */
 int log_truncate(struct log *log, int64_t offset);
-/* Raises the start offset, at most to the end offset, and deletes the segments wholly below it. */
-int log_delete_before(struct log *log, int64_t offset);
+/* Raises the start offset, at most to the end offset, and deletes the segments wholly below it.
+ * `state`, which may be null, is what the owner has derived from the batches wholly below. It works
+ * on a full disk. */
+int log_delete_before(struct log *log, int64_t offset, struct bytes state);
+/* What that was last given, lent until the log next changes. */
+struct bytes log_start_state(const struct log *log);
 
 struct log_segment_info {
     int64_t base_offset;

@@ -22,6 +22,7 @@ struct call {
     /* For the log: a literal, or in the arena. With REPLY_NOW, it closes after the reply. */
     const char *close_reason;
     bool is_out_of_room; /* See call_has_room(). */
+    bool ends_turn;      /* It took long, so other connections go before this one's next request. */
     /* A frequent request may set this, to spare the metrics a search of its reply for errors. */
     bool has_succeeded;
 };

@@ -293,6 +293,8 @@ static void settle(struct pending *pending, enum reply reply, size_t frame_size)
 
     if (reply == REPLY_CLOSE || close_reason != NULL)
         session_end(session, SESSION_CLOSING, close_reason != NULL ? "%s" : NULL, close_reason);
+    if (pending->call.ends_turn)
+        session_delay(session, 1);
     if (reply == REPLY_NONE || reply == REPLY_CLOSE) {
         pending->finished = true;
         pending->call.journal_position = 0;

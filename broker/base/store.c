@@ -176,6 +176,16 @@ bool store_commit(struct store *store)
     return recorded;
 }
 
+bool store_commit_freeing(struct store *store)
+{
+    if (store->journal != NULL)
+        journal_open_reserve(store->journal);
+    bool recorded = store_commit(store);
+    if (store->journal != NULL)
+        journal_close_reserve(store->journal);
+    return recorded;
+}
+
 uint64_t store_position(const struct store *store)
 {
     return store->journal != NULL ? journal_end(store->journal) : 0;

@@ -49,6 +49,9 @@ struct arena *store_arena(struct store *store);
 /* Records all that is staged as one atomic change, then applies it in order. Returns false, with
  * nothing applied, if the disk has no room: answer with a retriable error, or try again later. */
 [[nodiscard]] bool store_commit(struct store *store);
+/* Space is held back for changes that only remove keys, so those succeed on a full disk. This lets
+ * another use it: one that frees space too, or that a start cannot do without. */
+[[nodiscard]] bool store_commit_freeing(struct store *store);
 
 /* Replies wait for the journal by themselves (see API_SKIPS_JOURNAL). What follows is for steps
  * that must come after a sync, such as markers after PrepareCommit. */

@@ -58,7 +58,8 @@ bool time_skips_record(struct time_skips *skips, int64_t ms, bool ages_records)
     };
 
     store_stage(skips->env->store, &skip_type, &time_skip_key_defaults, &record);
-    return store_commit(skips->env->store);
+    /* A skip is how retention and expiry are made to run. */
+    return store_commit_freeing(skips->env->store);
 }
 
 void time_skips_catch_up(struct time_skips *skips)

@@ -45,7 +45,7 @@ static bool record_id(struct cluster *cluster)
     struct cluster_record record = {
         .cluster_id = uuid_is_zero(cluster->id) ? random_uuid(cluster->env->random) : cluster->id};
     store_stage(cluster->env->store, &cluster_record_type, &(struct cluster_key){0}, &record);
-    return cluster_commit(cluster);
+    return cluster_commit(cluster, false);
 }
 
 static bool recover_logs(struct cluster *cluster, struct problem *problem)
@@ -109,9 +109,9 @@ void cluster_free(struct cluster *cluster)
     free(cluster);
 }
 
-bool cluster_commit(struct cluster *cluster)
+bool cluster_commit(struct cluster *cluster, bool frees)
 {
-    if (!store_commit(cluster->env->store))
+    if (!(frees || !cluster->is_started ? store_commit_freeing : store_commit)(cluster->env->store))
         return false;
     cluster->journal_position = store_position(cluster->env->store);
     return true;

@@ -97,8 +97,8 @@ int32_t cluster_nodes_up(const struct cluster *cluster);
 
 /* The rest is for this folder. */
 
-/* store_commit(), and replies about partitions wait for it. */
-bool cluster_commit(struct cluster *cluster);
+/* store_commit() or store_commit_freeing(), and replies about partitions wait for it. */
+[[nodiscard]] bool cluster_commit(struct cluster *cluster, bool frees);
 
 #define CLUSTER_NOTIFY(cluster, event, ...)                                                        \
     for (struct cluster_listener *each_ = (cluster)->listeners; each_ != NULL;                     \

@@ -69,6 +69,12 @@ static void note_record(struct compaction *pass, const struct record *record)
     latest->offset = record->offset;
 }
 
+/* A key of many megabytes cannot be compared, so its records all stay. */
+static bool has_whole_key(const struct record_reader *reader, const struct record *record)
+{
+    return record->key.size < reader->most_held_bytes || reader->unpacker.codec == COMPRESSION_NONE;
+}
+
 static void survey(struct log_rewrite *rewrite, const struct batch *batch)
 {
     struct compaction *pass = CONTAINER_OF(rewrite, struct compaction, rewrite);
@@ -85,10 +91,11 @@ static void survey(struct log_rewrite *rewrite, const struct batch *batch)
 
     struct record_reader reader;
     struct record record;
-    record_reader_open(&reader, batch, SIZE_MAX, &pass->scratch);
+    record_reader_open(&reader, batch, SIZE_MAX);
     while (record_reader_next(&reader, &record))
-        if (!bytes_is_null(record.key))
+        if (!bytes_is_null(record.key) && has_whole_key(&reader, &record))
             note_record(pass, &record);
+    record_reader_close(&reader);
 }
 
 /* What becomes of one batch's records. */
@@ -101,7 +108,8 @@ struct verdict {
     bool needs_horizon; /* A record stays only until the horizon. */
 };
 
-static bool keep_record(void *context, const struct record *record)
+static bool keep_record(void *context, const struct record_reader *reader,
+                        const struct record *record)
 {
     struct verdict *verdict = context;
     bool expires = verdict->is_expendable;
@@ -109,9 +117,9 @@ static bool keep_record(void *context, const struct record *record)
         if (verdict->drops_all || bytes_is_null(record->key))
             return false;
         const struct latest_record *latest = find_latest(verdict->pass, record->key);
-        if (latest != NULL && latest->offset > record->offset)
+        if (latest != NULL && latest->offset > record->offset && has_whole_key(reader, record))
             return false;
-        expires = bytes_is_null(record->value);
+        expires = bytes_is_null(record->value) && has_whole_key(reader, record);
     }
     verdict->needs_horizon |= expires && !verdict->is_past_horizon;
     return !(expires && verdict->is_past_horizon);
@@ -208,6 +216,16 @@ static void copy_producers(struct compaction *pass, const struct producers *prod
     }
 }
 
+/* A transaction that is open in the state at the log's start needs its marker, records or not. */
+static void note_open_at_start(struct compaction *pass, const struct log *log)
+{
+    struct producers producers = {.quota = &(struct producer_quota){}};
+    if (producers_load(&producers, log_start_state(log), 0))
+        for (const struct producer *open = producers.open; open != NULL; open = open->next)
+            producer_of(pass, open->id)->has_open_records = true;
+    producers_clear(&producers);
+}
+
 struct compaction *compaction_new(struct contents *contents, int64_t end_offset)
 {
     const struct topic *topic = contents->partition->topic;
@@ -228,6 +246,7 @@ struct compaction *compaction_new(struct contents *contents, int64_t end_offset)
         .room_for_keys = env->settings->log_cleaner_dedupe_buffer_size,
     };
     copy_producers(pass, &contents->producers);
+    note_open_at_start(pass, contents->log);
     return pass;
 }
 
@@ -236,7 +255,6 @@ void compaction_free(struct compaction *pass)
     HASH_CLEAR(by_key, pass->latest);
     HASH_CLEAR(by_id, pass->producers);
     arena_free(&pass->arena);
-    buffer_free(&pass->scratch);
     ages_free(&pass->ages);
     free(pass);
 }

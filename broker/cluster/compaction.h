@@ -21,7 +21,6 @@ struct compaction {
     struct latest_record *latest;
     struct pass_producer *producers;
     struct arena arena;
-    struct buffer scratch;
 };
 
 /* The caller sets rewrite.done. */

@@ -74,7 +74,7 @@ struct contents *partition_open(struct partition *partition)
     if (partition->contents == NULL)
         add_contents(partition);
     producers_expire(partition->producers,
-                     env->clock->now_ms - env->settings->producer_id_expiration_ms);
+                     env->clock->real_ms - env->settings->producer_id_expiration_ms);
     return partition->contents;
 }
 
@@ -99,46 +99,71 @@ static void follow_bounds(struct partition *partition)
     partition_raise_watermark(partition);
 }
 
+struct replay {
+    struct producers *producers;
+    int64_t end_offset;
+    int64_t now_ms;
+};
+
 static bool replay_batch(void *context, const struct batch *batch)
 {
-    struct partition *partition = context;
-    producers_apply(partition->producers, batch, partition->topic->cluster->env->clock->now_ms);
+    struct replay *replay = context;
+    if (batch_last_offset(&batch->header) >= replay->end_offset)
+        return false;
+    producers_apply(replay->producers, batch, replay->now_ms);
     return true;
 }
 
-/* NULL, with the producers cleared, if the checkpoint has no state that can be used. */
-static const struct contents_state *load_producers(struct contents *contents, struct bytes stored,
-                                                   struct arena *arena)
+/* NULL if there is no checkpoint that can be used. */
+static const struct contents_state *checkpoint_state(const struct log *log, struct arena *arena)
 {
-    producers_clear(&contents->producers);
-    if (bytes_is_null(stored))
-        return NULL;
-    const struct contents_state *state = message_decode(&contents_state_schema, 0, stored, arena);
-    return state != NULL && producers_load(&contents->producers, state->producers) ? state : NULL;
+    struct bytes stored = log_last_checkpoint(log).state;
+    return bytes_is_null(stored) ? NULL : message_decode(&contents_state_schema, 0, stored, arena);
 }
 
-/* Starts from the last checkpoint if there is one, and reads the batches that follow. */
-static int rebuild(struct contents *contents, bool is_recovering)
+/* Sets `producers` to what follows from the batches below an offset. It starts from the checkpoint
+ * if the log still reaches back to that, and otherwise from what was kept with the log's start. */
+static int derive_producers(const struct contents *contents, int64_t end_offset,
+                            struct producers *producers)
 {
-    struct arena arena = {0};
-    struct log_checkpoint checkpoint = log_last_checkpoint(contents->log);
-    const struct contents_state *state = load_producers(contents, checkpoint.state, &arena);
-    int64_t from = state != NULL ? checkpoint.offset : log_start_offset(contents->log);
-    if (is_recovering && state != NULL) {
+    struct log *log = contents->log;
+    struct arena arena = {};
+    int64_t now_ms = contents->partition->topic->cluster->env->clock->real_ms;
+    const struct contents_state *state = checkpoint_state(log, &arena);
+    int64_t from = log_last_checkpoint(log).offset;
+    producers_clear(producers);
+    if (state == NULL || from < log_start_offset(log) || from > end_offset ||
+        !producers_load(producers, state->producers, now_ms)) {
+        from = log_start_offset(log);
+        (void)producers_load(producers, log_start_state(log), now_ms); /* Or none are known. */
+    }
+    arena_free(&arena);
+    return log_scan(log, from, replay_batch, &(struct replay){producers, end_offset, now_ms});
+}
+
+static int rebuild(struct contents *contents)
+{
+    int error = derive_producers(contents, INT64_MAX, &contents->producers);
+    follow_bounds(contents->partition);
+    return error;
+}
+
+static void load_checkpoint(struct contents *contents)
+{
+    struct arena arena = {};
+    const struct contents_state *state = checkpoint_state(contents->log, &arena);
+    int64_t offset =
+        state != NULL ? log_last_checkpoint(contents->log).offset : log_start_offset(contents->log);
+    if (state != NULL) {
         contents->compacted_offset = state->compacted_offset;
         contents->tombstones_due_ms = state->tombstones_due_ms;
         contents->ages = ages_copy(state->ages);
         contents->producers.transactions_end =
-            state->transactions_end >= 0 ? state->transactions_end : from;
+            state->transactions_end >= 0 ? state->transactions_end : offset;
     }
-    /* Nothing says how old the later ones are, so they count as young. */
-    if (is_recovering)
-        ages_note(&contents->ages, contents->partition->topic->cluster->env->clock, from);
+    /* Nothing says how old the later records are, so they count as young. */
+    ages_note(&contents->ages, contents->partition->topic->cluster->env->clock, offset);
     arena_free(&arena);
-
-    int error = log_scan(contents->log, from, replay_batch, contents->partition);
-    follow_bounds(contents->partition);
-    return error;
 }
 
 bool partition_recover(struct partition *partition, struct problem *problem)
@@ -148,7 +173,8 @@ bool partition_recover(struct partition *partition, struct problem *problem)
         return true;
     add_contents(partition);
     partition->high_watermark = log_durable_offset(partition->contents->log);
-    int error = rebuild(partition->contents, true);
+    load_checkpoint(partition->contents);
+    int error = rebuild(partition->contents);
     return error == 0 || problem_set(problem, "cannot read the records of %s-%d: %s",
                                      topic->name.data, partition->index, strerror(-error));
 }
@@ -171,14 +197,37 @@ int64_t partition_cut_offset(const struct partition *partition, int64_t offset)
 int partition_truncate(struct partition *partition, int64_t offset)
 {
     int error = log_truncate(partition->contents->log, offset);
-    return error != 0 ? error : rebuild(partition->contents, false);
+    return error != 0 ? error : rebuild(partition->contents);
+}
+
+/* Only a start after a crash, or a truncation, would miss the batches below `offset`. */
+static bool needs_start_state(const struct partition *partition, int64_t offset)
+{
+    bool passes_checkpoint = partition->topic->cluster->data_dir != NULL &&
+                             log_last_checkpoint(partition->contents->log).offset < offset;
+    return partition->producers->by_id != NULL &&
+           (passes_checkpoint || partition->topic->replication_factor > 1);
+}
+
+static void save_start_state(struct contents *contents, int64_t offset, struct buffer *out)
+{
+    struct producers then = {.quota = &(struct producer_quota){}};
+    bool is_now = offset == contents->partition->log_end_offset;
+    /* Records that cannot be read must still be deletable. */
+    if (is_now || derive_producers(contents, offset, &then) == 0)
+        producers_save_at_start(is_now ? &contents->producers : &then, &contents->producers, out);
+    producers_clear(&then);
 }
 
 int partition_delete_before(struct partition *partition, int64_t offset)
 {
     if (offset <= partition->log_start_offset)
         return 0;
-    int error = log_delete_before(partition->contents->log, offset);
+    struct buffer state = {};
+    if (needs_start_state(partition, offset))
+        save_start_state(partition->contents, offset, &state);
+    int error = log_delete_before(partition->contents->log, offset, buffer_bytes(&state));
+    buffer_free(&state);
     if (error == 0)
         follow_bounds(partition);
     return error;
@@ -240,13 +289,14 @@ int partition_append(struct partition *partition, struct batch *batch)
 
     int error =
         log_append(contents->log,
-                   &(struct log_append){batch, partition_segment_bytes(partition), clock->wall_ms});
+                   &(struct log_append){batch, partition_segment_bytes(partition), clock->wall_ms,
+                                        producers_most_saved_bytes(contents->producers.quota)});
     if (error == -ENOMEM)
         warn_of_full_memory(partition);
     if (error != 0)
         return error;
     partition->log_end_offset = batch_last_offset(&batch->header) + 1;
-    producers_apply(&contents->producers, batch, clock->now_ms);
+    producers_apply(&contents->producers, batch, clock->real_ms);
     if (log_durable_offset(contents->log) > partition->durable_offset)
         note_durable(partition);
     return 0;

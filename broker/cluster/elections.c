@@ -136,7 +136,7 @@ bool election_hold(struct election *election)
     struct cluster *cluster = election->cluster;
     if (election->changes.count == 0)
         return true;
-    if (!cluster_commit(cluster))
+    if (!cluster_commit(cluster, false))
         return false;
     FOR_EACH (change, election->changes)
         carry_out(change);

@@ -17,7 +17,7 @@ struct reading {
     int64_t from_offset;
     struct arena *arena;
     struct glimpse_array *found;
-    struct buffer scratch;
+    size_t unpackable_bytes;
 };
 
 static int descending(int64_t a, int64_t b)
@@ -56,14 +56,17 @@ static bool read_batch(void *context, const struct batch *batch)
         return true;
     struct record_reader reader;
     struct record record;
-    record_reader_open(&reader, batch, SIZE_MAX, &reading->scratch);
+    record_reader_open(&reader, batch, reading->unpackable_bytes);
     while (record_reader_next(&reader, &record))
         if (record.offset >= reading->from_offset)
             glimpse_array_add(
                 reading->arena, reading->found,
                 (struct glimpse){reading->partition->index, record.offset, record.timestamp,
                                  copy_start(reading->arena, record.key),
-                                 copy_start(reading->arena, record.value), record.value.size});
+                                 copy_start(reading->arena, record.value),
+                                 record_reader_has_abridged(&reader) ? reader.abridged.value_size
+                                                                     : record.value.size});
+    reading->unpackable_bytes -= record_reader_close(&reader);
     return true;
 }
 
@@ -90,7 +93,10 @@ int topic_latest_records(const struct topic *topic, int32_t limit, struct arena 
                          struct glimpse_array *found)
 {
     struct candidate_array candidates = find_candidates(topic, arena);
-    struct reading reading = {.arena = arena, .found = found};
+    struct reading reading = {.arena = arena,
+                              .found = found,
+                              .unpackable_bytes =
+                                  topic->cluster->env->settings->max_decompressed_batch_bytes};
     int error = 0;
     for (int32_t i = 0; error == 0 && i < MIN(candidates.count, limit); i++) {
         const struct partition *partition = reading.partition = candidates.items[i].partition;
@@ -99,7 +105,6 @@ int topic_latest_records(const struct topic *topic, int32_t limit, struct arena 
             MAX(partition->log_start_offset, partition->high_watermark - 2 * limit);
         error = log_scan(partition->contents->log, reading.from_offset, read_batch, &reading);
     }
-    buffer_free(&reading.scratch);
     if (found->count > 0)
         qsort(found->items, found->count, sizeof *found->items, compare_glimpses);
     found->count = MIN(found->count, limit);

@@ -19,6 +19,7 @@ struct glimpse {
 DECLARE_VALUE_ARRAY(glimpse_array, struct glimpse)
 
 /* As a read_uncommitted consumer would see them, newest first, from the `limit` partitions that
- * were last written to. Returns 0 or -errno. */
+ * were last written to. It unpacks max.decompressed.batch.bytes in all, and leaves out the rest.
+ * Returns 0 or -errno. */
 int topic_latest_records(const struct topic *topic, int32_t limit, struct arena *arena,
                          struct glimpse_array *found);

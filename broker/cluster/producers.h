@@ -34,7 +34,7 @@ struct producer {
     int32_t coordinator_epoch;
     int64_t last_timestamp;
     int64_t open_offset; /* Where its open transaction starts, or -1. */
-    int64_t active_ms;   /* State time. */
+    int64_t active_ms;   /* Real time: a skip must not make a retry look new. */
     struct verification verification;
     struct remembered_batch batches[REMEMBERED_BATCHES]; /* Newest first. */
     struct producer *prev, *next;                        /* In `idle` or in `open`. */
@@ -88,7 +88,7 @@ void producers_begin_verification(struct producers *producers, const struct batc
                                   bool bumps_epoch, int64_t now_ms);
 
 /* For every batch, markers too, once it is in the log with its base offset set; and the same at
- * recovery. Only a control batch's body is read. `now_ms` is state time. */
+ * recovery. Only a control batch's body is read. `now_ms` is real time. */
 void producers_apply(struct producers *producers, const struct batch *batch, int64_t now_ms);
 
 /* Call whenever the high watermark has risen, and after a rebuild. */
@@ -108,8 +108,19 @@ int32_t producer_last_sequence(const struct producer *producer);
 
 /* Appends a snapshot, for a checkpoint at the log's end; nothing, if there is nothing to keep. */
 void producers_save(const struct producers *producers, struct buffer *out);
+/* The same, for the log's start. Ended transactions are left out, and so are the producers that
+ * `present` has forgotten. */
+void producers_save_at_start(const struct producers *producers, const struct producers *present,
+                             struct buffer *out);
+/* Enough for such a snapshot of every partition, and for a copy of each. */
+static inline int64_t producers_most_saved_bytes(const struct producer_quota *quota)
+{
+    return (int64_t)(2 * quota->used *
+                     (40 + REMEMBERED_BATCHES * (1 + sizeof(struct remembered_batch))));
+}
 /* Into cleared producers. Returns false, leaving them cleared, if the snapshot is malformed. */
-bool producers_load(struct producers *producers, struct bytes snapshot);
+[[nodiscard]] bool producers_load(struct producers *producers, struct bytes snapshot,
+                                  int64_t now_ms);
 
 /* For producers_load(). The first gives NULL if the id is already there. */
 struct producer *producers_insert(struct producers *producers, const struct producer *model);

@@ -4,7 +4,7 @@
 #include "protocol/codec/decode.h"
 #include "protocol/codec/encode.h"
 
-static void save_producer(const struct producer *producer, struct arena *arena,
+static void save_producer(const struct producer *producer, int64_t active_ms, struct arena *arena,
                           struct producers_snapshot *snapshot)
 {
     struct producers_snapshot_producer *saved =
@@ -15,7 +15,7 @@ static void save_producer(const struct producer *producer, struct arena *arena,
         .coordinator_epoch = producer->coordinator_epoch,
         .last_timestamp = producer->last_timestamp,
         .open_offset = producer->open_offset,
-        .active_ms = producer->active_ms,
+        .active_ms = active_ms,
     };
     for (size_t i = 0; i < producer->batch_count; i++) {
         const struct remembered_batch *batch = &producer->batches[i];
@@ -37,9 +37,9 @@ void producers_save(const struct producers *producers, struct buffer *out)
     struct producers_snapshot snapshot = {0};
     const struct producer *producer;
     DL_FOREACH (producers->idle, producer)
-        save_producer(producer, &arena, &snapshot);
+        save_producer(producer, producer->active_ms, &arena, &snapshot);
     DL_FOREACH (producers->open, producer)
-        save_producer(producer, &arena, &snapshot);
+        save_producer(producer, producer->active_ms, &arena, &snapshot);
 
     const struct ended_txn *ended;
     DL_FOREACH (producers->unsettled, ended) {
@@ -55,8 +55,26 @@ void producers_save(const struct producers *producers, struct buffer *out)
     arena_free(&arena);
 }
 
+void producers_save_at_start(const struct producers *producers, const struct producers *present,
+                             struct buffer *out)
+{
+    struct arena arena = {};
+    struct producers_snapshot snapshot = {};
+    const struct producer *producer, *same;
+    DL_FOREACH (present->idle, producer)
+        if ((same = producers_find(producers, producer->id)) != NULL && same->open_offset < 0)
+            save_producer(same, producer->active_ms, &arena, &snapshot);
+    DL_FOREACH (present->open, producer)
+        if ((same = producers_find(producers, producer->id)) != NULL && same->open_offset < 0)
+            save_producer(same, producer->active_ms, &arena, &snapshot);
+    DL_FOREACH (producers->open, producer)
+        save_producer(producer, producer->active_ms, &arena, &snapshot);
+    message_encode(&producers_snapshot_schema, 0, &snapshot, out, NULL);
+    arena_free(&arena);
+}
+
 static bool load_producer(struct producers *producers,
-                          const struct producers_snapshot_producer *saved)
+                          const struct producers_snapshot_producer *saved, int64_t now_ms)
 {
     if (saved->batches.count > REMEMBERED_BATCHES)
         return false;
@@ -66,7 +84,7 @@ static bool load_producer(struct producers *producers,
         .coordinator_epoch = saved->coordinator_epoch,
         .last_timestamp = saved->last_timestamp,
         .open_offset = saved->open_offset,
-        .active_ms = saved->active_ms,
+        .active_ms = MIN(saved->active_ms, now_ms), /* Older snapshots count skipped time. */
     };
     FOR_EACH (batch, saved->batches) {
         model.batches[model.batch_count++] = (struct remembered_batch){
@@ -79,10 +97,11 @@ static bool load_producer(struct producers *producers,
     return producers_insert(producers, &model) != NULL;
 }
 
-static bool load_snapshot(struct producers *producers, const struct producers_snapshot *snapshot)
+static bool load_snapshot(struct producers *producers, const struct producers_snapshot *snapshot,
+                          int64_t now_ms)
 {
     FOR_EACH (saved, snapshot->producers) {
-        if (!load_producer(producers, saved))
+        if (!load_producer(producers, saved, now_ms))
             return false;
     }
     FOR_EACH (txn, snapshot->unsettled)
@@ -94,14 +113,14 @@ static bool load_snapshot(struct producers *producers, const struct producers_sn
     return true;
 }
 
-bool producers_load(struct producers *producers, struct bytes snapshot)
+bool producers_load(struct producers *producers, struct bytes snapshot, int64_t now_ms)
 {
     if (snapshot.size == 0)
         return true;
     struct arena arena = {0};
     const struct producers_snapshot *decoded =
         message_decode(&producers_snapshot_schema, 0, snapshot, &arena);
-    bool is_loaded = decoded != NULL && load_snapshot(producers, decoded);
+    bool is_loaded = decoded != NULL && load_snapshot(producers, decoded, now_ms);
     if (!is_loaded)
         producers_clear(producers);
     arena_free(&arena);

@@ -7,7 +7,6 @@ struct search {
     int64_t timestamp;
     int64_t from_offset;
     struct found_record *found;
-    struct buffer scratch;
 };
 
 static bool search_batch(void *context, const struct batch *batch)
@@ -15,15 +14,14 @@ static bool search_batch(void *context, const struct batch *batch)
     struct search *search = context;
     struct record_reader reader;
     struct record record;
-    record_reader_open(&reader, batch, SIZE_MAX, &search->scratch);
-    while (record_reader_next(&reader, &record)) {
-        if (record.timestamp >= search->timestamp && record.offset >= search->from_offset) {
-            *search->found =
-                (struct found_record){record.offset, record.timestamp, batch->header.leader_epoch};
-            return false;
-        }
-    }
-    return true;
+    struct found_record *found = search->found;
+    record_reader_open(&reader, batch, SIZE_MAX);
+    while (found->offset < 0 && record_reader_next(&reader, &record))
+        if (record.timestamp >= search->timestamp && record.offset >= search->from_offset)
+            *found = (struct found_record){record.offset, record.timestamp,
+                                           batch->header.leader_epoch, found->unpacked_bytes};
+    found->unpacked_bytes += record_reader_close(&reader);
+    return found->offset < 0;
 }
 
 static int find_time(const struct partition *partition, int64_t timestamp, int64_t from_offset,
@@ -34,7 +32,6 @@ static int find_time(const struct partition *partition, int64_t timestamp, int64
         return 0;
     struct search search = {timestamp, from_offset, found};
     int error = log_scan_from_time(partition->contents->log, timestamp, search_batch, &search);
-    buffer_free(&search.scratch);
     return error;
 }
 

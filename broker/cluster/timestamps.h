@@ -7,6 +7,7 @@ struct found_record {
     int64_t offset; /* All three are -1 if there is none. */
     int64_t timestamp;
     int32_t leader_epoch;
+    size_t unpacked_bytes; /* What the search cost. */
 };
 
 /* Both return 0 or -errno. The first record whose timestamp is at least this one: */

@@ -131,11 +131,19 @@ static void add_partitions(struct topic *topic)
     topic->partition_count = count;
 }
 
+static struct topic_config config_with(const struct topic *topic,
+                                       struct topic_record_override_array overrides)
+{
+    struct topic_config config;
+    topic_config_init(&config, topic->cluster->env->settings);
+    FOR_EACH (override, overrides)
+        topic_config_apply(&config, override->name, override->value);
+    return config;
+}
+
 static void load_config(struct topic *topic)
 {
-    topic_config_init(&topic->config, topic->cluster->env->settings);
-    FOR_EACH (override, topic->overrides)
-        topic_config_apply(&topic->config, override->name, override->value);
+    topic->config = config_with(topic, topic->overrides);
     if (!topic->cluster->is_started)
         return;
     FOR_EACH_PARTITION (partition, topic) {
@@ -190,7 +198,16 @@ struct topic *cluster_create_topic(struct cluster *cluster, struct bytes name,
     placement_assign(cluster, placement, record.replication_factor, store_arena(store),
                      &record.replicas);
     store_stage(store, &topic_record_type, &key, &record);
-    return cluster_commit(cluster) ? cluster_find_topic_by_id(cluster, key.topic_id) : NULL;
+    return cluster_commit(cluster, false) ? cluster_find_topic_by_id(cluster, key.topic_id) : NULL;
+}
+
+static bool retains_less(const struct topic *topic, struct topic_record_override_array overrides)
+{
+    const struct topic_config *old = &topic->config, next = config_with(topic, overrides);
+    /* Without a sign, the -1 that stands for no limit is the greatest. */
+    return (uint64_t)next.retention_ms < (uint64_t)old->retention_ms ||
+           (uint64_t)next.retention_bytes < (uint64_t)old->retention_bytes ||
+           (next.cleanup_policy & ~old->cleanup_policy & CLEANUP_DELETE);
 }
 
 static bool rewrite(struct topic *topic, struct int8_array assignment,
@@ -207,7 +224,7 @@ static bool rewrite(struct topic *topic, struct int8_array assignment,
                 &record);
     FOR_EACH_PARTITION (partition, topic)
         epochs_stage_again(partition);
-    return cluster_commit(topic->cluster);
+    return cluster_commit(topic->cluster, clears || retains_less(topic, overrides));
 }
 
 bool topic_grow(struct topic *topic, const struct placement *placement)
@@ -244,7 +261,7 @@ bool topic_delete(struct topic *topic)
     FOR_EACH_PARTITION (partition, topic)
         epochs_stage_removal(partition);
     store_stage(cluster->env->store, &topic_record_type, &(struct topic_key){topic->id}, NULL);
-    if (!cluster_commit(cluster))
+    if (!cluster_commit(cluster, true))
         return false;
     FOR_EACH_PARTITION (partition, topic)
         if (partition->contents != NULL)

@@ -52,6 +52,7 @@ static void check_retention(struct timer *timer)
 {
     struct cluster *cluster = CONTAINER_OF(timer, struct cluster, retention_timer);
     struct contents *contents;
+    /* Opening a partition is what makes it forget idle producers. */
     DL_FOREACH (cluster->contents, contents)
         apply_retention(partition_open(contents->partition));
     if (cluster->contents != NULL)
@@ -72,10 +73,6 @@ static void check_compaction(struct timer *timer)
 
 void cluster_end_skip(struct cluster *cluster, bool aged_records)
 {
-    /* Opening a partition is what makes it forget idle producers. */
-    struct contents *contents;
-    DL_FOREACH (cluster->contents, contents)
-        partition_open(contents->partition);
     if (aged_records) {
         check_retention(&cluster->retention_timer);
         check_compaction(&cluster->cleaner_timer);

@@ -66,7 +66,7 @@ enum kafka_error txns_admit_batch(struct txns *txns, struct bytes transactional_
         return KAFKA_NONE;
 
     if (!is_open)
-        producers_begin_verification(producers, header, adds, txns->env->clock->now_ms);
+        producers_begin_verification(producers, header, adds, txns->env->clock->real_ms);
     const struct txn_caller caller = {
         transactional_id, {header->producer_id, header->producer_epoch}, NO_NODE};
     return translate(txns_enlist(txns, &caller, partition, adds), produce_version, message);

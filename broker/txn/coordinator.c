@@ -333,11 +333,30 @@ static enum kafka_error end(struct txn *txn, struct producer_identity producer, 
     return decide(txn, commits, bumps_epoch ? BUMP_EPOCH : KEEP_EPOCH);
 }
 
+/* For the producer, the skip comes after this reply: it is its next transaction that fails. */
+static bool repeats_expired_ending(const struct txns *txns, const struct txn_caller *caller,
+                                   bool commits, bool bumps_epoch, struct producer_identity *next)
+{
+    const struct expired_txn *expired = txns_find_expired(txns, caller->transactional_id);
+    if (expired == NULL ||
+        expired->record.state != (commits ? TXN_COMPLETE_COMMIT : TXN_COMPLETE_ABORT))
+        return false;
+    struct producer_identity last = identity_of(&expired->record), producer = caller->producer;
+    bool repeats = bumps_epoch ? is_one_ending_behind(&expired->record, producer)
+                               : producer.id == last.id && producer.epoch == last.epoch;
+    if (repeats)
+        *next = last;
+    return repeats;
+}
+
 enum kafka_error txns_end(struct txns *txns, const struct txn_caller *caller, bool commits,
                           bool bumps_epoch, struct producer_identity *next)
 {
     struct txn *txn;
     enum kafka_error error = find_txn(txns, caller, &txn);
+    if (error == KAFKA_INVALID_PRODUCER_ID_MAPPING &&
+        repeats_expired_ending(txns, caller, commits, bumps_epoch, next))
+        return KAFKA_NONE;
     if (error == KAFKA_NONE)
         error = end(txn, caller->producer, commits, bumps_epoch);
     if (error == KAFKA_NONE)

@@ -9,6 +9,7 @@
 enum {
     LONGEST_TOPIC_NAME = 249,
     RETRY_MS = 1000,
+    LONGEST_CLIENT_RETRY_MS = 300000,
     LIMIT_WARNING_INTERVAL_MS = 10000,
 };
 
@@ -120,8 +121,10 @@ static void apply_txn(void *owner, const void *key, const void *value)
     txns->counts.open -= txn->record.state == TXN_ONGOING;
     txn->record = *(const struct txn_record *)value;
     txns->counts.open += txn->record.state == TXN_ONGOING;
-    if (txns->is_started)
+    if (txns->is_started) {
+        txn->updated_real_ms = txns->env->clock->real_ms;
         arm_timer(txn);
+    }
 }
 
 static void apply_participant(void *owner, const void *opaque_key, const void *value)
@@ -187,12 +190,50 @@ enum kafka_error txns_commit(struct txns *txns)
     return store_commit(txns->env->store) ? KAFKA_NONE : KAFKA_COORDINATOR_NOT_AVAILABLE;
 }
 
+struct expired_txn *txns_find_expired(const struct txns *txns, struct bytes id)
+{
+    struct expired_txn *expired;
+    MAP_FIND(by_id, txns->expired, id, expired);
+    return expired;
+}
+
+static void forget_expired(struct timer *timer)
+{
+    struct expired_txn *expired = CONTAINER_OF(timer, struct expired_txn, timer);
+    timer_stop(expired->txns->env->clock, timer);
+    HASH_DELETE(by_id, expired->txns->expired, expired);
+    bytes_free(expired->id);
+    free(expired);
+}
+
+static void remember_expired(const struct txn *txn)
+{
+    struct txns *txns = txn->txns;
+    const struct env *env = txns->env;
+    int64_t left_ms = txn->updated_real_ms - env->clock->real_ms +
+                      MIN(LONGEST_CLIENT_RETRY_MS, env->settings->transactional_id_expiration_ms);
+    struct expired_txn *expired = txns_find_expired(txns, txn->id);
+    if (expired == NULL &&
+        HASH_CNT(by_id, txns->expired) >= (unsigned)env->settings->max_transactional_ids)
+        expired = txns->expired;
+    if (expired != NULL)
+        forget_expired(&expired->timer);
+    if (left_ms <= 0 || txn->record.state == TXN_EMPTY)
+        return;
+    expired = xmalloc(sizeof *expired);
+    *expired =
+        (struct expired_txn){bytes_dup(txn->id), txns, txn->record, {.fire = forget_expired}};
+    MAP_ADD(by_id, txns->expired, expired->id, expired);
+    timer_start(env->clock, &expired->timer, REAL_TIME, left_ms);
+}
+
 static bool expire_id(struct txn *txn)
 {
     struct txns *txns = txn->txns;
     if (txn->unfinished_endings > 0 || txns_check_writable(txns, txn->id) != KAFKA_NONE)
         return false;
     struct bytes id = bytes_dup(txn->id);
+    remember_expired(txn);
     store_stage(txns->env->store, &txn_type, &(struct txn_key){id}, NULL);
     bool has_expired = txns_commit(txns) == KAFKA_NONE;
     if (has_expired)
@@ -233,6 +274,8 @@ void txns_start(struct txns *txns)
 void txns_free(struct txns *txns)
 {
     endings_free(txns);
+    while (txns->expired != NULL)
+        forget_expired(&txns->expired->timer);
     while (txns->by_id != NULL)
         free_txn(txns->by_id);
     free(txns);

@@ -32,7 +32,17 @@ struct txn {
     int32_t holding_endings;    /* While there are any, nothing new can start. See endings.h. */
     int32_t unfinished_endings; /* Those, and the ones whose markers readers cannot see yet. */
     struct timer timer;         /* The timeout if it is ongoing; otherwise the id's expiry. */
+    int64_t updated_real_ms;    /* 0 if that was before the start. */
     struct bytes client_id;     /* Of the last InitProducerId since the broker started, or null. */
+    UT_hash_handle by_id;
+};
+
+/* An id that a skip expired within minutes of its last EndTxn, whose reply may have been lost. */
+struct expired_txn {
+    struct bytes id;
+    struct txns *txns;
+    struct txn_record record;
+    struct timer timer;
     UT_hash_handle by_id;
 };
 
@@ -50,6 +60,7 @@ struct txns {
     bool is_started; /* False during recovery. */
 
     struct txn *by_id; /* Oldest first: see FOR_EACH_TXN. */
+    struct expired_txn *expired;
     int64_t participant_count;
     struct txn_counts counts;
 
@@ -81,6 +92,7 @@ void txns_start(struct txns *txns);
 void txns_free(struct txns *txns);
 
 struct txn *txns_find(const struct txns *txns, struct bytes id);
+struct expired_txn *txns_find_expired(const struct txns *txns, struct bytes id);
 /* As Kafka spells it. */
 const char *txn_state_name(const struct txn *txn);
 bool txn_includes(const struct txn *txn, const struct partition *partition);

@@ -7,7 +7,7 @@
 
 enum {
     AS_IS_CORRECT = -2,
-    MOST_UNPACKED_BYTES = 256 << 20,
+    RECORD_COST = 128, /* What each record or header takes from the budget, besides its bytes. */
 };
 
 static void open_record(struct batch_view *view, const struct record *record, struct arena *arena)
@@ -25,24 +25,34 @@ static void open_record(struct batch_view *view, const struct record *record, st
             (struct batch_view_header){.key = header.key, .value = header.value};
 }
 
-static void open_body(struct batch_view *view, const struct batch *batch, struct arena *arena)
+static void open_body(struct batch_view *view, const struct batch *batch, size_t *budget,
+                      struct arena *arena)
 {
-    struct buffer scratch = {0};
     struct record_reader reader;
     struct record record;
     struct marker marker;
+    bool is_packed = batch_codec(&batch->header) != COMPRESSION_NONE;
+    size_t cost = 0;
 
-    record_reader_open(&reader, batch, MOST_UNPACKED_BYTES, &scratch);
-    while (record_reader_next(&reader, &record))
+    record_reader_open(&reader, batch, *budget);
+    reader.most_held_bytes = *budget;
+    while (record_reader_next(&reader, &record)) {
+        cost += is_packed ? RECORD_COST * (1 + (size_t)record.header_count) : 0;
+        if (cost + reader.unpacker.produced > *budget)
+            break;
         open_record(view, &record, arena);
-    buffer_free(&scratch);
-    if (reader.damaged)
+    }
+    cost += record_reader_close(&reader);
+    if (cost > *budget || reader.unpacker.result > UNPACK_DONE)
+        view->records.count = 0;
+    if (cost > *budget || reader.damaged)
         view->payload = batch->body;
     else if (marker_parse(batch, &marker))
         view->marker = marker.committed ? BYTES("commit") : BYTES("abort");
+    *budget -= MIN(cost, *budget);
 }
 
-struct batch_view_array batch_views_open(struct bytes stream, struct arena *arena)
+struct batch_view_array batch_views_open(struct bytes stream, size_t *budget, struct arena *arena)
 {
     struct batch_view_array views = {0};
     struct batch batch;
@@ -71,7 +81,7 @@ struct batch_view_array batch_views_open(struct bytes stream, struct arena *aren
             .length = header->length,
             .bad_crc = !batch_is_intact(&batch),
         };
-        open_body(view, &batch, arena);
+        open_body(view, &batch, budget, arena);
     }
     return views;
 }

@@ -13,7 +13,8 @@
 /* Holds only the fields that the version has. A secret that is not null becomes "(hidden)". */
 json_t *message_to_json(const struct schema *schema, int version, const void *message);
 
-/* A list of the whole batches at the front of `stream`, each with its records. */
+/* A list of the whole batches at the front of `stream`, each with its records. Compressed
+ * ones are opened up to 32 MiB here, and 4 MiB in all of a message; the rest show their payload. */
 json_t *batches_to_json(struct bytes stream);
 
 /* Absent fields keep their defaults, and a number or boolean may stand for text. The message is in

@@ -24,10 +24,16 @@ json_t *bytes_to_json(struct bytes bytes)
     return json;
 }
 
-json_t *batches_to_json(struct bytes stream)
+constexpr size_t MOST_UNPACKED_IN_MESSAGE = 4 << 20;
+constexpr size_t MOST_UNPACKED_IN_STREAM = 32 << 20;
+
+static json_t *struct_to_json(const struct schema *schema, int version, const void *message,
+                              size_t *budget);
+
+static json_t *stream_to_json(struct bytes stream, size_t *budget)
 {
     struct arena arena = {0};
-    struct batch_view_array views = batch_views_open(stream, &arena);
+    struct batch_view_array views = batch_views_open(stream, budget, &arena);
     json_t *list = json_array();
 
     FOR_EACH (view, views)
@@ -36,13 +42,18 @@ json_t *batches_to_json(struct bytes stream)
     return list;
 }
 
-static json_t *records_to_json(const struct records *records)
+json_t *batches_to_json(struct bytes stream)
+{
+    return stream_to_json(stream, &(size_t){MOST_UNPACKED_IN_STREAM});
+}
+
+static json_t *records_to_json(const struct records *records, size_t *budget)
 {
     const struct extent *extent = records->extent;
 
     if (extent != NULL)
         return json_pack("{s:I}", "stored_bytes", (json_int_t)extent->size);
-    return bytes_is_null(records->bytes) ? json_null() : batches_to_json(records->bytes);
+    return bytes_is_null(records->bytes) ? json_null() : stream_to_json(records->bytes, budget);
 }
 
 static json_t *int16_to_json(const struct field *field, int16_t value)
@@ -52,7 +63,8 @@ static json_t *int16_to_json(const struct field *field, int16_t value)
     return name != NULL ? json_string_nocheck(name) : json_integer(value);
 }
 
-static json_t *value_to_json(const struct field *field, int version, const void *value)
+static json_t *value_to_json(const struct field *field, int version, const void *value,
+                             size_t *budget)
 {
     switch ((enum field_type)field->type) {
     case FIELD_BOOL:
@@ -75,14 +87,15 @@ static json_t *value_to_json(const struct field *field, int version, const void 
     case FIELD_BYTES:
         return bytes_to_json(*(const struct bytes *)value);
     case FIELD_RECORDS:
-        return records_to_json(value);
+        return records_to_json(value, budget);
     case FIELD_STRUCT:
         break;
     }
-    return message_to_json(field->schema, version, value);
+    return struct_to_json(field->schema, version, value, budget);
 }
 
-static json_t *array_to_json(const struct field *field, int version, const struct any_array *array)
+static json_t *array_to_json(const struct field *field, int version, const struct any_array *array,
+                             size_t *budget)
 {
     size_t size = field_element_size(field);
 
@@ -91,20 +104,23 @@ static json_t *array_to_json(const struct field *field, int version, const struc
     json_t *list = json_array();
     for (int32_t i = 0; i < array->count; i++)
         json_array_append_new(
-            list, value_to_json(field, version, (const char *)array->items + size * (size_t)i));
+            list,
+            value_to_json(field, version, (const char *)array->items + size * (size_t)i, budget));
     return list;
 }
 
-static json_t *field_to_json(const struct field *field, int version, const void *value)
+static json_t *field_to_json(const struct field *field, int version, const void *value,
+                             size_t *budget)
 {
     if (field->is_array)
-        return array_to_json(field, version, value);
+        return array_to_json(field, version, value, budget);
     if (field_is_pointer(field))
         value = *(void *const *)value;
-    return value != NULL ? value_to_json(field, version, value) : json_null();
+    return value != NULL ? value_to_json(field, version, value, budget) : json_null();
 }
 
-json_t *message_to_json(const struct schema *schema, int version, const void *message)
+static json_t *struct_to_json(const struct schema *schema, int version, const void *message,
+                              size_t *budget)
 {
     json_t *object = json_object();
 
@@ -112,7 +128,8 @@ json_t *message_to_json(const struct schema *schema, int version, const void *me
         const struct field *field = &schema->fields[i];
         if (!versions_include(field->versions, version))
             continue;
-        json_t *value = field_to_json(field, version, (const char *)message + field->offset);
+        json_t *value =
+            field_to_json(field, version, (const char *)message + field->offset, budget);
         if (field->role == ROLE_SECRET && !json_is_null(value)) {
             json_decref(value);
             value = json_string_nocheck("(hidden)");
@@ -120,4 +137,9 @@ json_t *message_to_json(const struct schema *schema, int version, const void *me
         json_object_set_new_nocheck(object, field->name, value);
     }
     return object;
+}
+
+json_t *message_to_json(const struct schema *schema, int version, const void *message)
+{
+    return struct_to_json(schema, version, message, &(size_t){MOST_UNPACKED_IN_MESSAGE});
 }

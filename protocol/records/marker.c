@@ -44,7 +44,7 @@ bool marker_parse(const struct batch *batch, struct marker *marker)
 
     struct record_reader reader;
     struct record record;
-    record_reader_open(&reader, batch, 0, NULL);
+    record_reader_open(&reader, batch, 0); /* Uncompressed, so it needs no closing. */
     if (!record_reader_next(&reader, &record) || record.key.size < KEY_SIZE ||
         record.value.size < VALUE_SIZE)
         return false;

@@ -1,5 +1,9 @@
 #include "protocol/records/record.h"
 
+constexpr size_t USUAL_HELD_BYTES = 4 << 20;
+/* A record's size, attributes, timestamp and offset. */
+constexpr size_t LONGEST_START_SIZE = 5 + 1 + 10 + 5;
+
 /* Once a read fails, every later one does too, so callers check only at the end. */
 struct cursor {
     const uint8_t *at;
@@ -90,17 +94,23 @@ static int64_t wrapping_add(int64_t a, int64_t b)
     return (int64_t)((uint64_t)a + (uint64_t)b);
 }
 
+INLINED void parse_start(struct cursor *cursor, const struct batch_header *header,
+                         struct record *record)
+{
+    cursor->at++; /* The record's attributes, of which there are none. */
+    record->timestamp = wrapping_add(header->base_timestamp, read_varlong(cursor));
+    if (batch_has(header, BATCH_LOG_APPEND_TIME))
+        record->timestamp = header->max_timestamp;
+    record->offset = wrapping_add(header->base_offset, read_varint(cursor));
+}
+
 INLINED bool parse_record(struct bytes encoded, const struct batch_header *header,
                           struct record *record)
 {
     if (encoded.size == 0)
         return false;
     struct cursor cursor = cursor_over(encoded);
-    cursor.at++; /* The record's attributes, of which there are none. */
-    record->timestamp = wrapping_add(header->base_timestamp, read_varlong(&cursor));
-    if (batch_has(header, BATCH_LOG_APPEND_TIME))
-        record->timestamp = header->max_timestamp;
-    record->offset = wrapping_add(header->base_offset, read_varint(&cursor));
+    parse_start(&cursor, header, record);
     record->key = read_bytes(&cursor);
     record->value = read_bytes(&cursor);
     record->header_count = read_varint(&cursor);
@@ -112,35 +122,151 @@ INLINED bool parse_record(struct bytes encoded, const struct batch_header *heade
                                      : headers_are_whole(record->headers, record->header_count);
 }
 
-enum unpack_result record_reader_open(struct record_reader *reader, const struct batch *batch,
-                                      size_t limit, struct buffer *scratch)
+void record_reader_open(struct record_reader *reader, const struct batch *batch, size_t limit)
 {
-    *reader = (struct record_reader){
-        .header = batch->header, .rest = batch->body, .records_left = batch->header.record_count};
     enum compression codec = batch_codec(&batch->header);
-    if (codec == COMPRESSION_NONE)
-        return UNPACK_DONE;
+    bool is_packed = codec != COMPRESSION_NONE;
+    reader->header = batch->header;
+    reader->rest = is_packed ? BYTES("") : batch->body;
+    reader->records_left = batch->header.record_count;
+    reader->damaged = false;
+    reader->most_held_bytes = USUAL_HELD_BYTES;
+    reader->abridged = (struct abridgement){.records_left = -1};
+    reader->unpacker =
+        (struct unpacker){codec, batch->body, limit, is_packed ? UNPACK_MORE : UNPACK_DONE};
+    reader->unpacked = (struct buffer){};
+}
 
-    scratch->size = 0;
-    enum unpack_result result = compression_unpack(codec, batch->body, limit, scratch);
-    reader->rest = buffer_bytes(scratch);
-    reader->damaged = result != UNPACK_DONE;
-    return result;
+size_t record_reader_close(struct record_reader *reader)
+{
+    if (reader->unpacker.codec != COMPRESSION_NONE) {
+        unpacker_free(&reader->unpacker);
+        buffer_free(&reader->unpacked);
+        buffer_free(&reader->abridged.kept);
+    }
+    return reader->unpacker.produced;
+}
+
+/* Unpacks until `size` bytes are at hand, and returns whether they are. */
+static bool hold(struct record_reader *reader, size_t size)
+{
+    struct buffer *unpacked = &reader->unpacked;
+    if (reader->rest.size < size && reader->unpacker.result == UNPACK_MORE) {
+        buffer_drop_front(unpacked, unpacked->size - reader->rest.size);
+        while (unpacked->size < size && unpacker_next(&reader->unpacker, unpacked))
+            continue;
+        reader->rest = buffer_bytes(unpacked);
+    }
+    return reader->rest.size >= size;
+}
+
+struct bytes record_reader_take(struct record_reader *reader, size_t most)
+{
+    hold(reader, MIN(most, 1));
+    struct bytes taken = {reader->rest.data, MIN(most, reader->rest.size)};
+    reader->rest = (struct bytes){taken.data + taken.size, reader->rest.size - taken.size};
+    return taken;
+}
+
+INLINED struct cursor hold_numbers(struct record_reader *reader)
+{
+    if (reader->rest.size < LONGEST_START_SIZE)
+        hold(reader, LONGEST_START_SIZE);
+    return cursor_over(reader->rest);
+}
+
+INLINED int32_t take_varint(struct record_reader *reader)
+{
+    struct cursor cursor = hold_numbers(reader);
+    int32_t value = read_varint(&cursor);
+    reader->rest = cursor_rest(&cursor);
+    reader->damaged |= cursor.failed;
+    return value;
+}
+
+/* Steps past a field, keeps `most` bytes of it at most, and returns its stated size. */
+INLINED int32_t pass_bytes(struct record_reader *reader, size_t most)
+{
+    int32_t size = take_varint(reader);
+    for (size_t done = 0; done < (size_t)MAX(size, 0) && !reader->damaged;) {
+        struct bytes part = record_reader_take(reader, size - done);
+        buffer_append(&reader->abridged.kept, part.data, MIN(part.size, most - MIN(done, most)));
+        reader->damaged = part.size == 0;
+        done += part.size;
+    }
+    return size;
+}
+
+static bool read_abridged(struct record_reader *reader, struct record *record)
+{
+    struct abridgement *abridged = &reader->abridged;
+    size_t most = reader->most_held_bytes;
+    record->encoded_size = take_varint(reader);
+    size_t end = record_reader_position(reader) + record->encoded_size;
+    struct cursor cursor = hold_numbers(reader);
+    if (cursor.at == cursor.end)
+        return false;
+    parse_start(&cursor, &reader->header, record);
+    reader->rest = cursor_rest(&cursor);
+
+    *abridged = (struct abridgement){
+        reader->records_left, .fields_at = record_reader_position(reader), .kept = abridged->kept};
+    abridged->fields_size = end - abridged->fields_at;
+    abridged->kept.size = 0;
+    int32_t key_size = pass_bytes(reader, most);
+    size_t kept_key_size = abridged->kept.size;
+    int32_t value_size = pass_bytes(reader, most);
+    struct bytes kept = buffer_bytes(&abridged->kept);
+    abridged->key_size = MAX(key_size, 0);
+    abridged->value_size = MAX(value_size, 0);
+    record->key = key_size < 0 ? NULL_BYTES : (struct bytes){kept.data, kept_key_size};
+    record->value = value_size < 0
+                        ? NULL_BYTES
+                        : (struct bytes){kept.data + kept_key_size, kept.size - kept_key_size};
+    record->headers = BYTES("");
+    record->header_count = take_varint(reader);
+    for (int32_t i = 0; i < record->header_count && !reader->damaged; i++) {
+        if (pass_bytes(reader, 0) < 0)
+            return false;
+        pass_bytes(reader, 0);
+    }
+    return !cursor.failed && !reader->damaged && record->header_count >= 0 &&
+           record_reader_position(reader) == end;
+}
+
+/* For a record that is not wholly at hand. */
+[[gnu::noinline]] static bool unpack_next(struct record_reader *reader, struct record *record)
+{
+    struct cursor cursor = hold_numbers(reader);
+    int32_t size = read_varint(&cursor);
+    size_t whole_size = reader->rest.size - cursor_rest(&cursor).size + size;
+    if (reader->unpacker.codec == COMPRESSION_NONE || size <= 0)
+        return false;
+    if ((size_t)size > reader->most_held_bytes)
+        return read_abridged(reader, record);
+    if (!hold(reader, whole_size))
+        return false;
+    struct bytes whole = record_reader_take(reader, whole_size);
+    return parse_record((struct bytes){whole.data + whole_size - size, size}, &reader->header,
+                        record);
+}
+
+[[gnu::noinline]] static bool end_reading(struct record_reader *reader)
+{
+    reader->damaged = reader->damaged || reader->records_left != 0 || hold(reader, 1) ||
+                      reader->unpacker.result != UNPACK_DONE;
+    return false;
 }
 
 bool record_reader_next(struct record_reader *reader, struct record *record)
 {
-    if (reader->records_left <= 0 || reader->damaged) {
-        reader->damaged |= reader->records_left != 0 || reader->rest.size > 0;
-        return false;
-    }
+    if (reader->records_left <= 0 || reader->damaged)
+        return end_reading(reader);
     struct cursor cursor = cursor_over(reader->rest);
-    if (!parse_record(read_bytes(&cursor), &reader->header, record)) {
-        reader->damaged = true;
-        return false;
-    }
-    reader->rest = cursor_rest(&cursor);
     reader->records_left--;
+    if (!parse_record(read_bytes(&cursor), &reader->header, record))
+        return !(reader->damaged = !unpack_next(reader, record));
+    reader->rest = cursor_rest(&cursor);
     return true;
 }
 
@@ -186,19 +312,25 @@ void record_append_header(struct buffer *headers, struct record_header header)
     append_bytes(headers, header.value);
 }
 
-void record_append(struct buffer *body, const struct batch_header *header,
-                   const struct record *record)
+void record_append_start(struct buffer *body, const struct batch_header *header,
+                         const struct record *record, size_t fields_size)
 {
     int64_t timestamp_delta = (int64_t)((uint64_t)record->timestamp - header->base_timestamp);
     int32_t offset_delta = (int32_t)((uint64_t)record->offset - header->base_offset);
-    size_t size = 1 + size_of_varint(timestamp_delta) + size_of_varint(offset_delta) +
-                  size_of_bytes(record->key) + size_of_bytes(record->value) +
-                  size_of_varint(record->header_count) + record->headers.size;
 
-    append_varint(body, (int64_t)size);
+    append_varint(body, (int64_t)(1 + size_of_varint(timestamp_delta) +
+                                  size_of_varint(offset_delta) + fields_size));
     *buffer_extend(body, 1) = 0;
     append_varint(body, timestamp_delta);
     append_varint(body, offset_delta);
+}
+
+void record_append(struct buffer *body, const struct batch_header *header,
+                   const struct record *record)
+{
+    record_append_start(body, header, record,
+                        size_of_bytes(record->key) + size_of_bytes(record->value) +
+                            size_of_varint(record->header_count) + record->headers.size);
     append_bytes(body, record->key);
     append_bytes(body, record->value);
     append_varint(body, record->header_count);

@@ -13,19 +13,46 @@ struct record {
     size_t encoded_size;  /* Set by the reader only. */
 };
 
+/* A compressed batch is unpacked piece by piece, so memory does not follow its expansion. */
 struct record_reader {
     struct batch_header header;
     struct bytes rest;
     int32_t records_left;
     bool damaged; /* Whether reading stopped at something other than a clean end. */
+
+    /* A larger record of a compressed batch comes abridged: with this much of its key and of its
+     * value at most, and without its headers. It may be raised after record_reader_open(). */
+    size_t most_held_bytes;
+    struct abridgement {
+        int32_t records_left; /* After the last one that was abridged, which the rest is about. */
+        size_t key_size, value_size;
+        size_t fields_at,
+            fields_size; /* Of its key, value and headers, among the unpacked bytes. */
+        struct buffer kept;
+    } abridged;
+    struct unpacker unpacker;
+    struct buffer unpacked;
 };
 
-/* Records borrow from the batch, or from `scratch`, which a compressed batch overwrites. On
- * failure the reader yields nothing and is marked damaged. Stored batches need no `limit`
- * (SIZE_MAX), as they met one on their way in. */
-enum unpack_result record_reader_open(struct record_reader *reader, const struct batch *batch,
-                                      size_t limit, struct buffer *scratch);
-bool record_reader_next(struct record_reader *reader, struct record *record);
+/* Stored batches need no `limit` (SIZE_MAX), as they met one on their way in. */
+void record_reader_open(struct record_reader *reader, const struct batch *batch, size_t limit);
+/* The record is lent until the next call. */
+[[nodiscard]] bool record_reader_next(struct record_reader *reader, struct record *record);
+/* Lends the next unpacked bytes, `most` at most, for those who want them unparsed. Empty at the
+ * end. */
+struct bytes record_reader_take(struct record_reader *reader, size_t most);
+/* Returns how many bytes were unpacked. */
+size_t record_reader_close(struct record_reader *reader);
+
+static inline bool record_reader_has_abridged(const struct record_reader *reader)
+{
+    return reader->abridged.records_left == reader->records_left;
+}
+
+static inline size_t record_reader_position(const struct record_reader *reader)
+{
+    return reader->unpacker.produced - reader->rest.size;
+}
 
 struct record_header {
     struct bytes key;
@@ -39,3 +66,10 @@ void record_append_header(struct buffer *headers, struct record_header header);
 /* Appends a record, encoded relative to the batch's base offset and base timestamp. */
 void record_append(struct buffer *body, const struct batch_header *header,
                    const struct record *record);
+/* The same up to its key. The caller appends the `fields_size` bytes of its key, value and headers.
+ */
+void record_append_start(struct buffer *body, const struct batch_header *header,
+                         const struct record *record, size_t fields_size);
+
+/* A request that has unpacked this much lets other connections have a turn. */
+constexpr size_t UNPACKED_BYTES_PER_TURN = 8 << 20;

@@ -11,6 +11,7 @@ enum {
     /* A compressed batch can hold millions of bad records; the reply lists this many. */
     MOST_RECORD_ERRORS = 10000,
     RECORD_ERRORS_IN_MESSAGE = 3,
+    ORDINARY_EXPANSION = 32,
 };
 
 static bool refuse(struct batch_refusal *refusal, enum kafka_error error)
@@ -218,21 +219,14 @@ static bool refuse_records(const struct inspection *inspection, struct batch_ref
 }
 
 /* Encodes the records again, numbered from 0 and packed with `codec`. */
-static void rewrite(struct batch *batch, struct record_reader *reader, enum compression codec,
+static bool rewrite(struct batch *batch, enum compression codec, size_t most_bytes,
                     struct arena *arena)
 {
-    struct batch_builder builder = {.header = batch->header};
-    builder.header.record_count = 0;
-    builder.header.attributes = (int16_t)((batch->header.attributes & BATCH_TRANSACTIONAL) | codec);
-    struct record record;
-    while (record_reader_next(reader, &record))
-        batch_builder_add(&builder, &record);
-
-    struct buffer out = {0};
-    batch_builder_finish(&builder, &out);
-    struct bytes rewritten = arena_copy(arena, buffer_bytes(&out));
-    batch_next(&rewritten, batch);
+    struct buffer out = {};
+    bool fits = batch_repack(batch, codec, most_bytes, &out) && out.size <= most_bytes;
+    struct bytes rewritten = fits ? arena_copy(arena, buffer_bytes(&out)) : NULL_BYTES;
     buffer_free(&out);
+    return batch_next(&rewritten, batch);
 }
 
 /* Some clients leave the largest timestamp unset, yet retention and time lookups rely on it. */
@@ -250,62 +244,58 @@ static void stamp(struct batch *batch, const struct batch_rules *rules, int64_t 
     batch_seal(batch);
 }
 
-static bool validate_records(struct batch *batch, struct record_reader *reader,
-                             const struct batch_rules *rules, struct arena *arena,
+static bool validate_records(struct batch *batch, const struct inspection *inspection,
                              struct batch_refusal *refusal)
 {
-    const struct bytes records = reader->rest;
-    struct inspection inspection = inspect(reader, rules, arena);
+    const struct batch_rules *rules = inspection->rules;
     enum compression codec = batch_codec(&batch->header);
-    bool is_packed = codec != COMPRESSION_NONE;
-    if (reader->damaged || (is_packed && rules->max_unpacked_record_bytes > 0 &&
-                            inspection.largest_record > (size_t)rules->max_unpacked_record_bytes))
+    if (codec != COMPRESSION_NONE && rules->max_unpacked_record_bytes > 0 &&
+        inspection->largest_record > (size_t)rules->max_unpacked_record_bytes)
         return refuse(refusal, KAFKA_INVALID_RECORD);
-    if (inspection.error_count > 0)
-        return refuse_records(&inspection, refusal);
+    if (inspection->error_count > 0)
+        return refuse_records(inspection, refusal);
 
     enum compression wanted = rules->recompress ? rules->codec : codec;
-    if (wanted != codec || inspection.is_misnumbered) {
-        reader->rest = records;
-        reader->records_left = batch->header.record_count;
-        rewrite(batch, reader, wanted, arena);
-        if ((int64_t)batch_size(&batch->header) > rules->max_message_bytes)
-            return refuse(refusal, KAFKA_MESSAGE_TOO_LARGE);
-    }
-    stamp(batch, rules, inspection.max_timestamp);
+    if ((wanted != codec || inspection->is_misnumbered) &&
+        !rewrite(batch, wanted, rules->max_message_bytes, inspection->arena))
+        return refuse(refusal, KAFKA_MESSAGE_TOO_LARGE);
+    stamp(batch, rules, inspection->max_timestamp);
     return true;
 }
 
-static bool refuse_packing(enum unpack_result result, const struct batch *batch,
-                           const struct batch_rules *rules, struct arena *arena,
-                           struct batch_refusal *refusal)
+static bool refuse_damage(struct record_reader *reader, const struct batch_rules *rules,
+                          struct arena *arena, struct batch_refusal *refusal)
 {
-    if (result == UNPACK_TOO_LARGE) {
-        return refuse_saying(refusal, KAFKA_INVALID_RECORD,
-                             arena_printf(arena,
-                                          "The batch expands to more than %zu bytes "
-                                          "(max.decompressed.batch.bytes).",
-                                          rules->max_unpacked_bytes));
-    }
+    /* A fault in the packing comes before one in the records. */
+    while (record_reader_take(reader, SIZE_MAX).size > 0)
+        continue;
+    if (reader->unpacker.result == UNPACK_DONE)
+        return refuse(refusal, KAFKA_INVALID_RECORD);
     /* Kafka has no better code for this, and CORRUPT_MESSAGE would make clients retry. */
-    return refuse_saying(refusal, KAFKA_UNKNOWN_SERVER_ERROR,
-                         arena_printf(arena, "The batch cannot be decompressed (codec: %s).",
-                                      compression_name(batch_codec(&batch->header))));
+    if (reader->unpacker.result == UNPACK_DAMAGED)
+        return refuse_saying(refusal, KAFKA_UNKNOWN_SERVER_ERROR,
+                             arena_printf(arena, "The batch cannot be decompressed (codec: %s).",
+                                          compression_name(batch_codec(&reader->header))));
+    bool is_alone = reader->unpacker.limit == rules->max_unpacked_bytes;
+    return refuse_saying(
+        refusal, is_alone ? KAFKA_INVALID_RECORD : KAFKA_REQUEST_TIMED_OUT,
+        arena_printf(arena, "The %s expands to more than %zu bytes (max.decompressed.batch.bytes).",
+                     is_alone ? "batch" : "request", rules->max_unpacked_bytes));
 }
 
-bool batch_validate(struct batch *batch, const struct batch_rules *rules, struct arena *arena,
-                    struct batch_refusal *refusal)
+bool batch_validate(struct batch *batch, const struct batch_rules *rules, size_t *expansion,
+                    struct arena *arena, struct batch_refusal *refusal)
 {
     enum kafka_error error = check_header(batch, rules);
     if (error != KAFKA_NONE)
         return refuse(refusal, error);
 
-    struct buffer scratch = {0};
+    size_t most = rules->max_unpacked_bytes, ordinary = ORDINARY_EXPANSION * batch->body.size;
     struct record_reader reader;
-    enum unpack_result result =
-        record_reader_open(&reader, batch, rules->max_unpacked_bytes, &scratch);
-    bool is_valid = result == UNPACK_DONE ? validate_records(batch, &reader, rules, arena, refusal)
-                                          : refuse_packing(result, batch, rules, arena, refusal);
-    buffer_free(&scratch);
-    return is_valid;
+    record_reader_open(&reader, batch, MIN(most - MIN(*expansion, most) + ordinary, most));
+    struct inspection inspection = inspect(&reader, rules, arena);
+    bool is_whole = !reader.damaged || refuse_damage(&reader, rules, arena, refusal);
+    size_t unpacked = record_reader_close(&reader);
+    *expansion += unpacked - MIN(ordinary, unpacked);
+    return is_whole && validate_records(batch, &inspection, refusal);
 }

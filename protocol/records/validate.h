@@ -39,6 +39,10 @@ struct batch_rules {
 
 /* The checks that come just before those of the producer's sequence. On success *batch is as it
  * should be stored, once given a base offset and leader epoch. Its body is still the request's own
- * bytes, unless it had to be rewritten: then it is in the arena. */
-bool batch_validate(struct batch *batch, const struct batch_rules *rules, struct arena *arena,
-                    struct batch_refusal *refusal);
+ * bytes, unless it had to be rewritten: then it is in the arena.
+ *
+ * *expansion sums up how far a request's batches expand beyond 32 times their size. Those that
+ * would take it past max_unpacked_bytes get an error that clients retry, so the first always has
+ * its turn. */
+bool batch_validate(struct batch *batch, const struct batch_rules *rules, size_t *expansion,
+                    struct arena *arena, struct batch_refusal *refusal);

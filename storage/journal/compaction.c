@@ -140,8 +140,12 @@ int compaction_run(struct compaction *compaction)
     if (error == 0 && !find_latest(&latest, file, compaction->from_end))
         error = -EBADMSG;
     compaction->live_bytes = JOURNAL_HEADER_SIZE + keep_live(&latest);
-    if (error == 0 && compaction->from_end > 2 * compaction->live_bytes)
+    int64_t least_gain = compaction->live_bytes / (compaction->reserve != nullptr ? 16 : 1);
+    if (error == 0 && compaction->from_end - compaction->live_bytes > least_gain) {
+        if (compaction->reserve != nullptr)
+            reserve_shrink(compaction->reserve, 0);
         error = write_live(compaction, &latest);
+    }
     free(latest.slots);
     free(file);
     return error;

@@ -1,7 +1,7 @@
 /* Writes the live entries of the journal's front to a new file. It touches only its own struct. */
 #pragma once
 
-#include "storage/disk.h"
+#include "storage/reserve.h"
 
 /* Set the first four members, and `to` to -1. */
 struct compaction {
@@ -9,6 +9,8 @@ struct compaction {
     int from;
     int64_t from_end; /* Frames below this never change. */
     const char *to_path;
+    /* If set, even a small gain is worth a new file, and this is emptied to make room for it. */
+    struct reserve *reserve;
 
     int64_t live_bytes;
     int to;            /* Stays -1 unless dead entries outweigh live ones. */

@@ -17,6 +17,7 @@ static void free_journal(struct journal *journal)
     compaction_abandon(&journal->compaction.work);
     if (journal->file.fd >= 0)
         journal->disk->close(journal->disk, journal->file.fd);
+    reserve_close(&journal->reserve);
     buffer_free(&journal->pending.bytes);
     free(journal->path);
     free(journal->next_path);
@@ -48,6 +49,8 @@ struct journal *journal_open(struct data_dir *dir, struct problem *problem)
         .disk = dir->options.disk,
         .path = xasprintf("%s/" JOURNAL_NAME, dir->options.path),
         .next_path = xasprintf("%s/" JOURNAL_NAME ".next", dir->options.path),
+        .reserve =
+            reserve_open(dir->options.disk, xasprintf("%s/" RESERVE_NAME, dir->options.path)),
         .sync.replaced_fd = -1,
         .compaction.work.to = -1,
     };
@@ -171,6 +174,8 @@ bool journal_clear(struct journal *journal, struct problem *problem)
     journal->origin = (int64_t)journal_end(journal);
     journal->file = (struct journal_file){.fd = fd, .reserved = JOURNAL_HEADER_SIZE};
     journal->pending.bytes.size = 0;
+    journal->owed_bytes = 0;
+    reserve_shrink(&journal->reserve, 2 * journal_reserve_size(journal, 0));
     journal->write_error = 0;
     journal->compaction.due_size = 0;
     journal->is_replayed = false;

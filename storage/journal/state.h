@@ -27,6 +27,10 @@ struct journal {
     struct journal_file file;
     struct frames pending;
     int write_error; /* While pending frames cannot be written. */
+    struct reserve reserve;
+    int reserve_openings;
+    int64_t owed_bytes;
+    bool lacks_room; /* Since the last flush that could compact. */
     bool is_replayed;
     bool is_named_durably;
     journal_visitor *visit_storage_entry;
@@ -50,6 +54,7 @@ struct journal {
         struct job job;
         enum compaction_stage stage;
         int64_t due_size;
+        uint64_t squeezed_at; /* journal_end() at the last attempt on a full disk. */
         int rounds;
         struct compaction work;
         int error;
@@ -58,9 +63,12 @@ struct journal {
 
 /* Syncs the file and its name. Touches only what a running sync owns. */
 int journal_sync_file(struct journal *journal);
-/* Makes sure that frames up to `end` have space, by writing zeroes. */
-int journal_reserve(struct disk *disk, struct journal_file *file, int64_t end);
+/* Syncs on the loop. Call it only while no sync runs. */
+void journal_sync_now(struct journal *journal);
+int64_t journal_reserve_size(const struct journal *journal, int64_t file_size);
 
 /* Starts a compaction that is due, or moves writes to the file that one has finished. Call it only
  * while no sync runs. */
 void journal_tend_compaction(struct journal *journal);
+/* On a full disk: compacts at once, into the reserve's space, so that nothing else can take it. */
+void journal_squeeze(struct journal *journal);

@@ -45,19 +45,24 @@ static void finish_round(struct job *job)
     }
 }
 
-static void start(struct journal *journal)
+static struct compaction work_for(const struct journal *journal)
 {
-    struct executor *executor = journal->dir->options.executor;
-
-    journal->compaction.stage = COMPACTION_RUNNING;
-    journal->compaction.rounds = 0;
-    journal->compaction.work = (struct compaction){
+    return (struct compaction){
         .disk = journal->disk,
         .from = journal->file.fd,
         .from_end = journal->file.written,
         .to_path = journal->next_path,
         .to = -1,
     };
+}
+
+static void start(struct journal *journal)
+{
+    struct executor *executor = journal->dir->options.executor;
+
+    journal->compaction.stage = COMPACTION_RUNNING;
+    journal->compaction.rounds = 0;
+    journal->compaction.work = work_for(journal);
     journal->compaction.job = (struct job){.run = run_round, .done = finish_round};
     executor->submit(executor, LANE_BACKGROUND, &journal->compaction.job);
 }
@@ -70,8 +75,8 @@ static void swap(struct journal *journal)
     int error = compaction_catch_up(work);
     struct journal_file next = {work->to, work->to_synced, work->to_end, work->to_end};
     if (error == 0)
-        error = journal_reserve(journal->disk, &next,
-                                next.written + (int64_t)journal->pending.bytes.size);
+        error = disk_extend(journal->disk, next.fd, &next.reserved,
+                            next.written + (int64_t)journal->pending.bytes.size);
     if (error != 0) {
         end_without_swap(journal, error);
         return;
@@ -84,6 +89,28 @@ static void swap(struct journal *journal)
     journal->file = next;
     journal->compaction.stage = COMPACTION_RENAMING;
     journal->compaction.due_size = 2 * work->to_synced + work->to_synced / 8;
+    /* A journal that is about to grow as large again keeps its reserve. */
+    int64_t next_size = MAX(journal->compaction.due_size, journal->dir->options.compaction_bytes);
+    if (journal->reserve.size / 2 > journal_reserve_size(journal, MIN(next_size, INT32_MAX)))
+        reserve_shrink(&journal->reserve, journal_reserve_size(journal, next.written));
+}
+
+void journal_squeeze(struct journal *journal)
+{
+    struct compaction *work = &journal->compaction.work;
+
+    if (journal->compaction.squeezed_at == journal_end(journal))
+        return;
+    journal->compaction.squeezed_at = journal_end(journal);
+    *work = work_for(journal);
+    work->reserve = &journal->reserve;
+    int error = compaction_run(work);
+    if (error != 0 || work->to < 0)
+        end_without_swap(journal, error);
+    else
+        swap(journal);
+    if (journal->compaction.stage == COMPACTION_RENAMING)
+        journal_sync_now(journal);
 }
 
 void journal_tend_compaction(struct journal *journal)

@@ -4,57 +4,86 @@
 
 #include "storage/journal/state.h"
 
-enum {
-    ZERO_BLOCK_SIZE = 4096,
-    LEAST_RESERVE_STEP = 2 * ZERO_BLOCK_SIZE,
-    MOST_RESERVE_STEP = 128 * ZERO_BLOCK_SIZE,
-    KEPT_PENDING_SIZE = 256 * 1024,
-    MOST_APPEND_SIZE = 1 << 30,
-};
+constexpr size_t KEPT_PENDING_SIZE = 256 * 1024;
+constexpr size_t MOST_APPEND_SIZE = 1 << 30;
+constexpr int64_t LEAST_RESERVE_SIZE = 16 * 1024;
+constexpr int64_t LEAST_DRAW_SIZE = 4096;
 
-static int write_zeroes(struct disk *disk, struct journal_file *file, int64_t size)
+/* A tombstone is smaller than its entry, so the file's own size pays for any deletions and for a
+ * copy of what they leave. The rest is for changes that leave the live entries as large. */
+int64_t journal_reserve_size(const struct journal *journal, int64_t file_size)
 {
-    char zeroes[ZERO_BLOCK_SIZE] = {0};
-    struct iovec parts[MOST_RESERVE_STEP / ZERO_BLOCK_SIZE];
-    int count = 0;
+    return file_size + file_size / 4 + LEAST_RESERVE_SIZE + journal->owed_bytes;
+}
 
-    for (int64_t left = size; left > 0; left -= ZERO_BLOCK_SIZE)
-        parts[count++] = (struct iovec){zeroes, (size_t)MIN(left, ZERO_BLOCK_SIZE)};
-    int error = disk->write(disk, file->fd, file->reserved, parts, count);
-    if (error == 0)
-        file->reserved += size;
+static int64_t pending_end(const struct journal *journal)
+{
+    return journal->file.written + (int64_t)journal->pending.bytes.size;
+}
+
+static int fill_reserve(struct journal *journal, int64_t file_size)
+{
+    int64_t size = journal_reserve_size(journal, file_size);
+    int error = journal->reserve.size >= size ? 0 : reserve_fill(&journal->reserve, size);
+
+    journal->lacks_room |= disk_lacks_room(error);
     return error;
 }
 
-/* Real zeroes, not fallocate(): a sync over blocks that were written before has no metadata to
- * commit, which makes it several times quicker. */
-int journal_reserve(struct disk *disk, struct journal_file *file, int64_t end)
+int journal_keep_reserve(struct journal *journal, int64_t owed_bytes)
 {
-    int error = 0;
+    journal->owed_bytes = owed_bytes;
+    return fill_reserve(journal, pending_end(journal));
+}
 
-    while (file->reserved < end && error == 0) {
-        int64_t step = MIN(MAX(file->reserved, LEAST_RESERVE_STEP), MOST_RESERVE_STEP);
-        error = write_zeroes(disk, file, step);
-        if (error == -ENOSPC && end - file->reserved < step)
-            error = write_zeroes(disk, file, end - file->reserved);
-    }
-    return error;
+void journal_open_reserve(struct journal *journal)
+{
+    journal->reserve_openings++;
+}
+
+void journal_close_reserve(struct journal *journal)
+{
+    assert(journal->reserve_openings > 0);
+    journal->reserve_openings--;
+}
+
+static int make_room(struct journal *journal, int64_t end, bool may_draw)
+{
+    struct journal_file *file = &journal->file;
+    struct reserve *reserve = &journal->reserve;
+    int error = may_draw ? 0 : fill_reserve(journal, end);
+
+    if (error != 0 || end <= file->reserved)
+        return error;
+    error = disk_extend(journal->disk, file->fd, &file->reserved, end);
+    journal->lacks_room |= disk_lacks_room(error);
+    if (!may_draw || !disk_lacks_room(error))
+        return error;
+    /* Each draw leads to a scan of the journal, so it takes more than is needed now. */
+    int64_t goal = end + end / 32;
+    while (disk_lacks_room(error) &&
+           reserve_shrink(reserve, reserve->size - (goal - file->reserved) - LEAST_DRAW_SIZE))
+        error = disk_extend(journal->disk, file->fd, &file->reserved, goal);
+    return disk_extend(journal->disk, file->fd, &file->reserved, end);
 }
 
 int journal_append(struct journal *journal, const struct journal_entry *entries, size_t count)
 {
     size_t size = FRAME_HEADER_SIZE;
+    bool only_removes = true;
 
     assert(journal->is_replayed && count > 0);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         size += journal_entry_size(&entries[i]);
+        only_removes &= bytes_is_null(entries[i].value);
+    }
     if (size > MOST_APPEND_SIZE)
         return -EFBIG;
     if (journal->write_error != 0)
         return journal->write_error;
 
-    int64_t end = journal->file.written + (int64_t)(journal->pending.bytes.size + size);
-    int error = journal_reserve(journal->disk, &journal->file, end);
+    int error = make_room(journal, pending_end(journal) + (int64_t)size,
+                          only_removes || journal->reserve_openings > 0);
     if (error != 0)
         return directory_note_write(journal->dir, error);
     frames_add(&journal->pending, entries, count);
@@ -68,8 +97,12 @@ static void write_pending(struct journal *journal)
     if (journal->pending.bytes.size == 0)
         return;
     journal->write_error =
-        directory_note_write(journal->dir, frames_write(&journal->pending, journal->disk, file->fd,
-                                                        &file->written, file->synced));
+        frames_write(&journal->pending, journal->disk, file->fd, &file->written, file->synced);
+    /* What the reserve has paid for does not show that there is room again. */
+    if (journal->write_error != 0 ||
+        (!journal->lacks_room &&
+         journal->reserve.size >= journal_reserve_size(journal, file->written)))
+        directory_note_write(journal->dir, journal->write_error);
     if (journal->write_error == 0 && journal->pending.bytes.capacity > KEPT_PENDING_SIZE)
         buffer_free(&journal->pending.bytes);
 }
@@ -118,6 +151,13 @@ static void finish_sync(struct job *job)
         journal->compaction.stage = COMPACTION_IDLE;
 }
 
+void journal_sync_now(struct journal *journal)
+{
+    journal->sync.end = journal->file.written;
+    run_sync(&journal->sync.job);
+    finish_sync(&journal->sync.job);
+}
+
 static void start_sync_if_needed(struct journal *journal)
 {
     struct executor *executor = journal->dir->options.executor;
@@ -146,6 +186,13 @@ static void write_and_sync(struct journal *journal)
 
 void journal_flush(struct journal *journal)
 {
+    if (journal->lacks_room && !journal->dir->has_halted && !journal->sync.is_running &&
+        journal->compaction.stage == COMPACTION_IDLE) {
+        write_pending(journal);
+        journal_squeeze(journal);
+        (void)fill_reserve(journal, pending_end(journal)); /* As far as there is room. */
+        journal->lacks_room = false;
+    }
     if (journal->dir->has_halted)
         return;
     bool is_in_use =

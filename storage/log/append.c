@@ -90,7 +90,9 @@ static int make_room(struct log *log, const struct log_append *append, int64_t s
 
     if (logs->dir == NULL && !batch_has(&append->batch->header, BATCH_CONTROL))
         error = check_memory_limit(logs, size);
-    else if (logs->dir != NULL && !logs->dir->has_logs)
+    else if (logs->dir != NULL)
+        error = journal_keep_reserve(logs->dir->journal, append->state_bytes);
+    if (error == 0 && logs->dir != NULL && !logs->dir->has_logs)
         error = make_logs_folder(logs->dir);
     if (error != 0)
         return error;

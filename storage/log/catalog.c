@@ -132,6 +132,16 @@ int catalog_commit(struct catalog_change *change, struct data_dir *dir)
     return error;
 }
 
+int catalog_commit_freeing(struct catalog_change *change, struct data_dir *dir)
+{
+    if (dir != NULL)
+        journal_open_reserve(dir->journal);
+    int error = catalog_commit(change, dir);
+    if (dir != NULL)
+        journal_close_reserve(dir->journal);
+    return error;
+}
+
 #define FOLDER_FORMAT "%s/" LOGS_NAME "/%016" PRIx64 "%016" PRIx64
 #define FOLDER_ARGS(directory, id)                                                                 \
     directory, (uint64_t)load_be64((id).bytes), (uint64_t)load_be64((id).bytes + 8)

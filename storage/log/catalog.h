@@ -39,7 +39,7 @@ struct listing {
     int64_t offset;         /* A SEGMENT's base, the START, or where the STATE was taken. */
     int64_t created_ms;     /* SEGMENT. */
     struct summary checked; /* SEGMENT: the part that is synced and indexed. */
-    struct bytes state;     /* STATE. */
+    struct bytes state;     /* START, STATE. */
 };
 
 /* Entries to append together. Zeroed is empty. */
@@ -56,6 +56,8 @@ bool listing_decode(const struct journal_entry *entry, struct listing *listing);
 void catalog_add(struct catalog_change *change, const struct listing *listing);
 /* Appends and frees the change. With no directory, it only frees it. */
 int catalog_commit(struct catalog_change *change, struct data_dir *dir);
+/* The same for a change that frees space, so it may draw on the journal's reserve. */
+int catalog_commit_freeing(struct catalog_change *change, struct data_dir *dir);
 
 /* Both are on the heap. The id is in hexadecimal, which stays unique where letter case is lost. */
 char *topic_folder_path(const char *directory, struct uuid topic);

@@ -55,6 +55,7 @@ bool logs_take_listing(void *context, const struct journal_entry *entry, struct 
         take_segment(log, &listing);
     } else if (listing.type == CATALOG_START) {
         log->start_offset = listing.offset;
+        bytes_replace(&log->start_state, listing.state);
     } else {
         log->checkpoint.offset = listing.offset;
         bytes_replace(&log->checkpoint.state, listing.state);

@@ -80,6 +80,7 @@ void log_forget(struct log *log)
         segment_free(&log->logs->cache, segment_at(log, i));
     buffer_free(&log->segments);
     bytes_free(log->checkpoint.state);
+    bytes_free(log->start_state);
     log_add_bytes(log, -log->size_bytes);
     HASH_DELETE(hh, log->logs->table, log);
     log->is_open = false;

@@ -26,6 +26,11 @@ struct log_checkpoint log_last_checkpoint(const struct log *log)
     return log->checkpoint;
 }
 
+struct bytes log_start_state(const struct log *log)
+{
+    return log->start_state;
+}
+
 size_t log_segment_count(const struct log *log)
 {
     return log->segments.size / sizeof(struct segment *);

@@ -43,7 +43,8 @@ static bool rebuild_index(struct recovery *recovery, struct segment *segment)
     segment->now.appended_ms = checked.appended_ms;
     if (error == 0)
         error = segment_write_index(cache, segment);
-    return error == 0 ||
+    /* On a full disk the index stays in memory. */
+    return error == 0 || disk_lacks_room(error) ||
            problem_with_file(recovery->problem, "rebuild", segment->index.path, error);
 }
 

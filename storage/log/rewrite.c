@@ -155,7 +155,7 @@ static int swap_in(struct rewriting *rewriting)
         catalog_add(&change, &listing);
     }
     catalog_add(&change, &(struct listing){CATALOG_NEXT_NUMBER, .number = log->logs->next_number});
-    int error = catalog_commit(&change, log->logs->dir);
+    int error = catalog_commit_freeing(&change, log->logs->dir);
     if (error != 0)
         return error;
 

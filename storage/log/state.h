@@ -36,6 +36,7 @@ struct log {
 
     struct buffer segments; /* Pointers, oldest first. */
     int64_t start_offset;
+    struct bytes start_state; /* Owned. */
     int64_t end_offset;
     int64_t size_bytes;
     int64_t synced_offset;

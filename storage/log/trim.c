@@ -35,7 +35,7 @@ void log_drop_segments(struct log *log, size_t from, size_t to)
     log->shape++;
 }
 
-int log_delete_before(struct log *log, int64_t offset)
+int log_delete_before(struct log *log, int64_t offset, struct bytes state)
 {
     struct catalog_change change = {0};
 
@@ -44,11 +44,13 @@ int log_delete_before(struct log *log, int64_t offset)
         return 0;
     size_t count = log_find_segment(log, offset);
     log_unlist_segments(log, 0, count, &change);
-    catalog_add(&change, &(struct listing){CATALOG_START, .log = log->id, .offset = offset});
-    int error = catalog_commit(&change, log->logs->dir);
+    catalog_add(&change,
+                &(struct listing){CATALOG_START, .log = log->id, .offset = offset, .state = state});
+    int error = catalog_commit_freeing(&change, log->logs->dir);
     if (error != 0)
         return error;
     log->start_offset = offset;
+    bytes_replace(&log->start_state, state);
     if (count > 0)
         log_drop_segments(log, 0, count);
     return 0;
@@ -95,8 +97,9 @@ static void list_remainder(const struct log *log, const struct remainder *remain
         catalog_add(change, &listing);
     }
     if (remainder->end_offset < log->start_offset)
-        catalog_add(change, &(struct listing){CATALOG_START, .log = log->id,
-                                              .offset = remainder->end_offset});
+        catalog_add(change,
+                    &(struct listing){CATALOG_START, .log = log->id,
+                                      .offset = remainder->end_offset, .state = log->start_state});
     if (remainder->end_offset < log->checkpoint.offset)
         catalog_add(change, &(struct listing){CATALOG_STATE, .is_removal = true, .log = log->id});
 }
@@ -141,7 +144,7 @@ int log_truncate(struct log *log, int64_t offset)
     if (remainder.segment_count > 0)
         next = log_draft_segment(log, remainder.end_offset, last_segment(log)->now.appended_ms,
                                  &change);
-    error = catalog_commit(&change, log->logs->dir);
+    error = catalog_commit_freeing(&change, log->logs->dir);
     if (error == 0)
         keep_remainder(log, &remainder);
     if (next != NULL && error == 0)

@@ -27,7 +27,7 @@ static int posix_open(struct disk *disk, const char *path, enum disk_access acce
         [DISK_REPLACE] = O_RDWR | O_CREAT | O_TRUNC,
     };
 
-    return checked(open(path, flags[access] | O_CLOEXEC, 0666));
+    return checked(open(path, flags[access] | O_CLOEXEC, 0600));
 }
 
 static int posix_lock_directory(struct disk *disk, const char *path)
@@ -87,6 +87,16 @@ static int posix_sync(struct disk *disk, int fd)
     return checked(platform_sync(fd));
 }
 
+/* Some shared folders cannot sync a directory, and there is then nothing more to ask for. */
+static int sync_file_or_directory(struct disk *disk, int fd)
+{
+    struct stat status;
+    int error = posix_sync(disk, fd);
+    bool is_unsupported = error == -EINVAL || error == -ENOTSUP;
+
+    return is_unsupported && fstat(fd, &status) == 0 && S_ISDIR(status.st_mode) ? 0 : error;
+}
+
 static int posix_sync_paths(struct disk *disk, int lock, char *const *paths, size_t count)
 {
     int fds[MOST_SEPARATE_SYNCS];
@@ -106,7 +116,7 @@ static int posix_sync_paths(struct disk *disk, int lock, char *const *paths, siz
     int error = separately ? 0 : checked(platform_sync_all(lock));
     for (size_t i = 0; i < opened; i++) {
         if (separately && error == 0)
-            error = posix_sync(disk, fds[i]);
+            error = sync_file_or_directory(disk, fds[i]);
         close(fds[i]);
     }
     return error;
@@ -134,7 +144,7 @@ static int posix_list(struct disk *disk, const char *path, disk_name_visitor *vi
 
 static int posix_make_directory(struct disk *disk, const char *path)
 {
-    return checked(mkdir(path, 0777));
+    return checked(mkdir(path, 0700));
 }
 
 static int posix_rename(struct disk *disk, const char *from, const char *to)

@@ -31,7 +31,8 @@ static void build(struct bytes *input, struct buffer *wire)
     buffer_free(&body);
 }
 
-static bool has_even_offset(void *context, const struct record *record)
+static bool has_even_offset(void *context, const struct record_reader *reader,
+                            const struct record *record)
 {
     return record->offset % 2 == 0;
 }
@@ -55,7 +56,7 @@ static void produce(struct bytes records, const struct batch_rules *rules)
     struct batch_refusal refusal;
     if (batch_admit(records, 13, &arena, &batch, &refusal)) {
         marker_parse(&batch, &(struct marker){0});
-        if (batch_validate(&batch, rules, &arena, &refusal)) {
+        if (batch_validate(&batch, rules, &(size_t){}, &arena, &refusal)) {
             check_accepted(&batch);
             json_decref(batches_to_json(records));
         }

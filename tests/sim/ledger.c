@@ -156,6 +156,9 @@ void ledger_check_ends(struct sim *sim)
 
 static bool must_show(struct sim *sim, const struct value *value)
 {
+    if (value->offset >= 0 &&
+        value->offset < machine_partition(sim, value->partition)->log_start_offset)
+        return false;
     return value->transaction == NO_TRANSACTION
                ? value->offset >= 0 && !value->may_repeat
                : *outcome_of(&sim->ledger, value->transaction) == OUTCOME_COMMITTED;
@@ -175,7 +178,8 @@ void ledger_check_audit(struct sim *sim)
     struct ledger *ledger = &sim->ledger;
 
     for (int32_t partition = 0; partition < PARTITION_COUNT; partition++) {
-        for (int64_t offset = 0; offset < cell_count(ledger, partition); offset++) {
+        for (int64_t offset = machine_partition(sim, partition)->log_start_offset;
+             offset < cell_count(ledger, partition); offset++) {
             const struct cell *cell = cell_at(ledger, partition, offset);
             if (cell->holds != HOLDS_UNKNOWN && !cell->is_audited && !may_be_compacted(sim, cell))
                 sim_fail(sim, "lost: t-%d offset %" PRId64 " is gone", partition, offset);

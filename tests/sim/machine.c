@@ -47,14 +47,23 @@ static void choose_settings(struct sim *sim)
     settings->journal_compaction_min_bytes = 2000 + sim_below(sim, 20000);
     settings->log_checkpoint_bytes = 500 + sim_below(sim, 20000);
     settings->log_cleaner_backoff_ms = 500;
+    /* Skips pass the first of these, and never reach the second. */
+    settings->producer_id_expiration_ms = 600'000;
+    settings->offsets_retention_check_interval_ms = 86'400'000;
     settings->group_min_session_timeout_ms = SESSION_MS;
     settings->group_initial_rebalance_delay_ms = sim_one_in(sim, 4) ? 200 : 0;
     settings->group_consumer_session_timeout_ms = SESSION_MS;
     settings->group_consumer_heartbeat_interval_ms = HEARTBEAT_MS;
     settings->group_consumer_assignment_interval_ms = sim_one_in(sim, 2) ? 200 : 0;
     sim->is_compacted = sim_one_in(sim, 3);
-    sim_trace(sim, "%d nodes, memory=%d, fsync=%d, fast=%d, compacted=%d", settings->nodes,
-              settings->memory, settings->fsync, settings->fast, sim->is_compacted);
+    sim->is_trimmed = sim_one_in(sim, 2);
+    settings->log_retention_check_interval_ms = 400;
+    /* Then only a clean stop or a compaction takes a checkpoint. */
+    if (sim_one_in(sim, 3))
+        settings->log_checkpoint_bytes = INT32_MAX;
+    sim_trace(sim, "%d nodes, memory=%d, fsync=%d, fast=%d, compacted=%d, trimmed=%d",
+              settings->nodes, settings->memory, settings->fsync, settings->fast, sim->is_compacted,
+              sim->is_trimmed);
 }
 
 /* As --topic does at every start. */
@@ -65,11 +74,14 @@ static void require_topic(struct sim *sim)
         {BYTES("min.insync.replicas"), sim->seed % 3 == 0 ? BYTES("1") : BYTES("2")},
         {BYTES("internal.segment.bytes"), sim->seed % 5 == 0 ? BYTES("100000") : BYTES("20000")},
         {BYTES("segment.ms"), BYTES("1500")},
-        {BYTES("cleanup.policy"), sim->is_compacted ? BYTES("compact") : BYTES("delete")},
+        {BYTES("cleanup.policy"), sim->is_compacted ? BYTES("compact,delete") : BYTES("delete")},
+        {BYTES("retention.ms"),
+         sim->is_trimmed ? bytes_of(sim->seed % 2 == 0 ? "300" : "3000") : BYTES("-1")},
         {BYTES("delete.retention.ms"), BYTES("1000")},
         {BYTES("min.cleanable.dirty.ratio"), BYTES("0.1")},
     };
 
+    sim->disk.is_full &= cluster_find_topic(cluster, TOPIC) != NULL;
     if (cluster_find_topic(cluster, TOPIC) == NULL &&
         cluster_create_topic(
             cluster, TOPIC, &(struct placement){PARTITION_COUNT, sim->settings.nodes},
@@ -139,8 +151,11 @@ void machine_restart(struct sim *sim, enum ending ending)
     sim->tallies->failed_syncs += sim->jobs.has_halted && !sim->disk.has_ended;
     sim->tallies->kills += ending == END_BY_KILL;
     sim->tallies->power_cuts += ending == END_BY_POWER_CUT;
+    bool is_full = sim->disk.is_full;
+    sim->tallies->starts_on_a_full_disk += is_full;
     do {
         stop(sim, ending);
+        sim->disk.is_full = is_full;
         sim->uptime_ms += sim_below(sim, 100);
         /* Recovery can be cut short too. */
         if (sim_mishap(sim, 5))

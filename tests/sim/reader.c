@@ -60,7 +60,7 @@ static void see_batch(struct reader *reader, const struct fetch_response_partiti
 
     if (!batch_is_intact(batch) || batch_last_offset(&batch->header) >= partition->high_watermark)
         sim_fail(sim, "%s got a damaged batch, or one past the high watermark", reader->actor.name);
-    record_reader_open(&records, batch, SIZE_MAX, NULL);
+    record_reader_open(&records, batch, SIZE_MAX);
     while (record_reader_next(&records, &record)) {
         int64_t holds = !marker_parse(batch, &marker) ? load_be64(record.key.data)
                         : marker.committed            ? HOLDS_COMMIT
@@ -90,9 +90,15 @@ static void hear_fetch(struct actor *actor, const void *reply)
     }
 }
 
+static int64_t position_in(const struct reader *reader, int32_t index)
+{
+    return MAX(reader->positions[index],
+               machine_partition(reader->actor.sim, index)->log_start_offset);
+}
+
 static bool has_more(const struct reader *reader, int32_t index)
 {
-    return reader->positions[index] < machine_partition(reader->actor.sim, index)->log_end_offset;
+    return position_in(reader, index) < machine_partition(reader->actor.sim, index)->log_end_offset;
 }
 
 static void act(struct actor *actor)
@@ -116,7 +122,7 @@ static void act(struct actor *actor)
         struct fetch_request_partition *partition =
             fetch_request_partition_add(&sim->arena, &topic->partitions);
         partition->partition = index;
-        partition->fetch_offset = reader->positions[index];
+        partition->fetch_offset = position_in(reader, index);
         partition->partition_max_bytes = sim_mishap(sim, 3) ? 400 : 1 << 20;
     }
     actor_ask(actor, actor_leader(actor, first), &fetch_api, 12, &request, hear_fetch);

@@ -35,6 +35,9 @@ enum phase {
     X(torn_tails)                                                                                  \
     X(node_failures)                                                                               \
     X(journal_compactions)                                                                         \
+    X(trims)                                                                                       \
+    X(trims_on_a_full_disk)                                                                        \
+    X(starts_on_a_full_disk)                                                                       \
     X(log_rewrites)                                                                                \
     X(generations)                                                                                 \
     X(stale_commits_refused)                                                                       \
@@ -66,6 +69,7 @@ struct sim {
     struct broker *broker;
     struct topic *topic;
     bool is_compacted;
+    bool is_trimmed; /* By DeleteRecords and by retention. */
 
     struct link *links;
     struct actor *actors[MOST_ACTORS];

@@ -1,4 +1,7 @@
 /* What goes wrong with the disk, the process and the nodes. */
+#include <errno.h>
+
+#include "broker/cluster/contents.h"
 #include "broker/cluster/nodes.h"
 #include "tests/sim/actor.h"
 
@@ -47,7 +50,7 @@ static void start_nodes(struct sim *sim)
 
 static void disturb_disk(struct sim *sim)
 {
-    int64_t choice = sim_below(sim, 10);
+    int64_t choice = sim_below(sim, 11);
 
     if (choice < 2) {
         sim_trace(sim, "the disk fills up");
@@ -66,10 +69,26 @@ static void disturb_disk(struct sim *sim)
     }
 }
 
+/* As DeleteRecords does. */
+static void trim(struct sim *sim)
+{
+    struct partition *partition = machine_partition(sim, (int32_t)sim_below(sim, PARTITION_COUNT));
+    int64_t offset = partition->high_watermark - (sim_one_in(sim, 2) ? 0 : sim_below(sim, 8));
+
+    if (offset <= partition->log_start_offset)
+        return;
+    sim_trace(sim, "trim t-%d to offset %d", partition->index, (int)offset);
+    if (partition_delete_before(partition, offset) == -ENOSPC)
+        sim_fail(sim, "wedged: a full disk keeps t-%d from being trimmed", partition->index);
+    sim->tallies->trims++;
+    sim->tallies->trims_on_a_full_disk += sim->disk.is_full;
+}
+
 static void skip_time(struct sim *sim)
 {
     struct skip_report report;
-    int64_t ms = 1 + sim_below(sim, 2 * TRANSACTION_MS);
+    int64_t ms = sim_one_in(sim, 8) ? sim->settings.producer_id_expiration_ms
+                                    : 1 + sim_below(sim, 2 * TRANSACTION_MS);
 
     sim_trace(sim, "skip %d ms", (int)ms);
     if (broker_skip(sim->broker, ms, false, &report))
@@ -92,6 +111,8 @@ void trouble_strike(struct sim *sim)
         links_deliver_strays(sim);
     else if (choice == 50 && sim_one_in(sim, 3))
         skip_time(sim);
+    else if (choice >= 60 && choice < 66 && sim->is_trimmed)
+        trim(sim);
 }
 
 void trouble_end(struct sim *sim)

@@ -163,7 +163,7 @@ def test_a_start_reads_only_what_follows_the_last_checkpoint(start_broker, clean
 @pytest.mark.full
 def test_ten_thousand_partitions_fit_in_1024_descriptors(start_broker):
     broker = start_broker("--topic", "t:10000", durable=True, wrapper=["prlimit", "--nofile=1024"])
-    assert [path.name for path in broker.data_dir.iterdir()] == ["muster.journal"]
+    assert not (broker.data_dir / "logs").exists()
     with BulkClient(broker.port, "t") as client:
         assert client.produce(range(10_000), batch_of(b"small")) == {0}
         assert client.produce(range(1000), batch_of(b"x" * 40_000)) == {0}

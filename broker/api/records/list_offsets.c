@@ -5,6 +5,7 @@
 #include "broker/cluster/replicas.h"
 #include "broker/cluster/timestamps.h"
 #include "broker/group/lag.h"
+#include "protocol/records/record.h"
 
 enum {
     LATEST = -1,
@@ -20,6 +21,22 @@ enum {
     FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE = 5,
 };
 
+struct question {
+    struct bytes topic;
+    const struct list_offsets_request_partition *asked;
+};
+
+/* Lives in the call's arena. A search by time may have much to unpack, so it can take many turns.
+ */
+struct lookup {
+    struct call *call;
+    const struct list_offsets_request *request;
+    int32_t node_id;
+    const struct question *next, *end;
+    size_t unpacked_bytes; /* In this turn. */
+    struct timer pause;
+};
+
 static bool is_supported(int64_t timestamp, int16_t version)
 {
     static const int16_t first_versions[] = {
@@ -30,18 +47,17 @@ static bool is_supported(int64_t timestamp, int16_t version)
            (timestamp >= EARLIEST_PENDING_UPLOAD && version >= first_versions[-timestamp]);
 }
 
-static int64_t visible_end(const struct call *call, const struct list_offsets_request *request,
-                           const struct partition *partition)
+static int64_t visible_end(const struct lookup *lookup, const struct partition *partition)
 {
+    const struct list_offsets_request *request = lookup->request;
     if (request->replica_id != CONSUMER_ID)
-        return partition_replica_end(partition, call->endpoint->node_id);
+        return partition_replica_end(partition, lookup->node_id);
     return request->isolation_level == 1 ? partition_last_stable_offset(partition)
                                          : partition->high_watermark;
 }
 
-static enum kafka_error find(const struct call *call, const struct list_offsets_request *request,
-                             const struct partition *partition, int64_t timestamp,
-                             struct found_record *found)
+static enum kafka_error find(struct lookup *lookup, const struct partition *partition,
+                             int64_t timestamp, struct found_record *found)
 {
     if (timestamp == EARLIEST || timestamp == EARLIEST_LOCAL) {
         found->offset = partition->log_start_offset;
@@ -51,19 +67,20 @@ static enum kafka_error find(const struct call *call, const struct list_offsets_
     if (timestamp == LATEST_TIERED || timestamp == EARLIEST_PENDING_UPLOAD)
         return KAFKA_NONE;
 
-    int64_t end = visible_end(call, request, partition);
+    int64_t end = visible_end(lookup, partition);
     struct found_record match = {-1, NO_TIMESTAMP, NO_EPOCH};
     if ((timestamp == MAX_TIMESTAMP && partition_find_max_time(partition, &match) != 0) ||
         (timestamp >= 0 && partition_find_time(partition, timestamp, &match) != 0))
         return KAFKA_KAFKA_STORAGE_ERROR;
+    lookup->unpacked_bytes += match.unpacked_bytes;
     if (match.offset >= 0 && match.offset < end) {
         *found = match;
         return KAFKA_NONE;
     }
     /* A new leader cannot yet tell how far the old one let consumers see. */
-    if (request->replica_id == CONSUMER_ID &&
+    if (lookup->request->replica_id == CONSUMER_ID &&
         partition_epoch_start(partition) > partition->high_watermark)
-        return call->exchange.version >= FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE
+        return lookup->call->exchange.version >= FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE
                    ? KAFKA_OFFSET_NOT_AVAILABLE
                    : KAFKA_LEADER_NOT_AVAILABLE;
     if (timestamp == LATEST)
@@ -71,28 +88,21 @@ static enum kafka_error find(const struct call *call, const struct list_offsets_
     return KAFKA_NONE;
 }
 
-static enum kafka_error list_offset(const struct call *call,
-                                    const struct list_offsets_request *request,
-                                    const struct partition *partition,
+static enum kafka_error list_offset(struct lookup *lookup, const struct partition *partition,
                                     const struct list_offsets_request_partition *asked,
                                     struct found_record *found)
 {
-    if (!is_supported(asked->timestamp, call->exchange.version))
+    if (!is_supported(asked->timestamp, lookup->call->exchange.version))
         return KAFKA_UNSUPPORTED_VERSION;
     if (partition == NULL)
         return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
-    int32_t node_id = call->endpoint->node_id;
+    int32_t node_id = lookup->node_id;
     enum kafka_error error =
-        request->replica_id == DEBUGGING_ID
+        lookup->request->replica_id == DEBUGGING_ID
             ? partition_check_replica(partition, node_id, asked->current_leader_epoch)
             : partition_check_leader(partition, node_id, asked->current_leader_epoch);
-    return error != KAFKA_NONE ? error : find(call, request, partition, asked->timestamp, found);
+    return error != KAFKA_NONE ? error : find(lookup, partition, asked->timestamp, found);
 }
-
-struct question {
-    struct bytes topic;
-    const struct list_offsets_request_partition *asked;
-};
 
 static int compare_questions(const void *left, const void *right)
 {
@@ -117,18 +127,27 @@ static struct question *sort_questions(struct arena *arena,
     return questions;
 }
 
-static void answer(struct call *call, const struct list_offsets_request *request,
-                   const struct question *question, bool is_repeated,
-                   struct list_offsets_response_partition *result)
+/* Answers the next question, or refuses it with `error`. */
+static void answer(struct lookup *lookup, enum kafka_error error)
 {
-    int32_t index = question->asked->partition_index;
-    const struct partition *partition =
-        cluster_find_partition(call->broker->cluster, question->topic, index);
+    struct call *call = lookup->call;
+    struct list_offsets_response_topic_array *topics =
+        &((struct list_offsets_response *)call->exchange.response)->topics;
+    const struct question *question = lookup->next++;
+    for (; lookup->next < lookup->end && compare_questions(question, lookup->next) == 0;
+         lookup->next++)
+        error = KAFKA_INVALID_REQUEST;
+    if (topics->count <= 0 || !bytes_equal(topics->items[topics->count - 1].name, question->topic))
+        list_offsets_response_topic_add(call->exchange.arena, topics)->name = question->topic;
+
+    struct list_offsets_response_partition *result = list_offsets_response_partition_add(
+        call->exchange.arena, &topics->items[topics->count - 1].partitions);
     struct found_record found = {-1, NO_TIMESTAMP, NO_EPOCH};
-    result->partition_index = index;
-    result->error_code = is_repeated
-                             ? KAFKA_INVALID_REQUEST
-                             : list_offset(call, request, partition, question->asked, &found);
+    result->partition_index = question->asked->partition_index;
+    const struct partition *partition =
+        cluster_find_partition(call->broker->cluster, question->topic, result->partition_index);
+    result->error_code =
+        error != KAFKA_NONE ? error : list_offset(lookup, partition, question->asked, &found);
     if (found.offset >= 0 && call->broker->lag_tracker->seeks != NULL)
         lag_note_listed_offset(call->broker->lag_tracker, &call->exchange, partition, found.offset);
     result->offset = found.offset;
@@ -136,25 +155,50 @@ static void answer(struct call *call, const struct list_offsets_request *request
     result->leader_epoch = found.leader_epoch;
 }
 
-enum reply handle_list_offsets(struct call *call, const struct list_offsets_request *request,
-                               struct list_offsets_response *response)
+/* Returns whether all are answered. */
+static bool take_turn(struct lookup *lookup)
 {
-    struct arena *arena = call->exchange.arena;
-    size_t count;
-    const struct question *questions = sort_questions(arena, request, &count);
-    struct list_offsets_response_topic *topic = NULL;
-    for (size_t i = 0, next; i < count; i = next) {
-        for (next = i + 1; next < count && compare_questions(&questions[i], &questions[next]) == 0;)
-            next++;
-        if (topic == NULL || !bytes_equal(topic->name, questions[i].topic)) {
-            topic = list_offsets_response_topic_add(arena, &response->topics);
-            topic->name = questions[i].topic;
-        }
-        answer(call, request, &questions[i], next > i + 1,
-               list_offsets_response_partition_add(arena, &topic->partitions));
-    }
+    struct call *call = lookup->call;
+    for (lookup->unpacked_bytes = 0;
+         lookup->next < lookup->end && lookup->unpacked_bytes <= UNPACKED_BYTES_PER_TURN;)
+        answer(lookup, KAFKA_NONE);
     call->journal_position = call->broker->cluster->journal_position;
-    return REPLY_NOW;
+    if (lookup->next < lookup->end)
+        timer_start(call->broker->env.clock, &lookup->pause, REAL_TIME, 1);
+    return lookup->next == lookup->end;
+}
+
+static void resume(struct timer *timer)
+{
+    struct lookup *lookup = CONTAINER_OF(timer, struct lookup, pause);
+    if (take_turn(lookup))
+        exchange_finish(&lookup->call->exchange);
+}
+
+static void give_up(struct exchange *exchange)
+{
+    struct lookup *lookup = exchange->holder;
+    timer_stop(lookup->call->broker->env.clock, &lookup->pause);
+    while (lookup->next < lookup->end)
+        answer(lookup, KAFKA_REQUEST_TIMED_OUT);
+    exchange_finish(exchange);
+}
+
+enum reply handle_list_offsets(struct call *call, const struct list_offsets_request *request,
+                               struct list_offsets_response *)
+{
+    size_t count;
+    const struct question *questions = sort_questions(call->exchange.arena, request, &count);
+    struct lookup *lookup = arena_alloc(call->exchange.arena, sizeof *lookup);
+    *lookup = (struct lookup){call,      request,           call->endpoint->node_id,
+                              questions, questions + count, .pause.fire = resume};
+    bool is_done = take_turn(lookup);
+    call->ends_turn = lookup->unpacked_bytes > UNPACKED_BYTES_PER_TURN;
+    if (is_done)
+        return REPLY_NOW;
+    call->exchange.hurry = give_up;
+    call->exchange.holder = lookup;
+    return REPLY_PARKED;
 }
 
 void refuse_list_offsets(struct call *call, const struct list_offsets_request *request,

@@ -1,6 +1,7 @@
 #include "broker/api/records/leader_hints.h"
 #include "broker/api/records/produce_batch.h"
 #include "broker/cluster/cluster.h"
+#include "protocol/records/record.h"
 
 enum {
     FIRST_VERSION_WITH_TOPIC_IDS = 13,
@@ -15,6 +16,7 @@ struct produce {
     bool has_failed;
     bool is_held_back; /* By a lagging replica, rather than by a sync alone. */
     struct timer timeout;
+    size_t expansion;
 };
 
 struct pending_write {
@@ -141,7 +143,8 @@ static void produce_topic(struct produce *produce, const struct produce_request 
         struct partition *partition = topic_partition(topic, sent->index);
         int64_t end_offset = -1;
         if (partition != NULL)
-            end_offset = produce_batch(call, request, partition, sent->records.bytes, result);
+            end_offset = produce_batch(call, request, partition, sent->records.bytes,
+                                       &produce->expansion, result);
         else
             result->error_code =
                 topic == NULL && has_id ? KAFKA_UNKNOWN_TOPIC_ID : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
@@ -193,6 +196,7 @@ enum reply handle_produce(struct call *call, const struct produce_request *reque
             produce_topic(produce, request, data);
     }
 
+    call->ends_turn = produce->expansion > UNPACKED_BYTES_PER_TURN;
     if (request->acks == 0) {
         call->close_reason = produce->has_failed ? "a Produce request with acks=0 failed" : NULL;
         return produce->has_failed ? REPLY_CLOSE : REPLY_NONE;

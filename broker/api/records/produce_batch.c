@@ -58,7 +58,7 @@ static bool check_destination(struct attempt *attempt)
     return true;
 }
 
-static bool check_records(struct attempt *attempt)
+static bool check_records(struct attempt *attempt, size_t *expansion)
 {
     static const enum compression codecs[] = {
         [TOPIC_COMPRESSION_UNCOMPRESSED] = COMPRESSION_NONE,
@@ -85,7 +85,7 @@ static bool check_records(struct attempt *attempt)
         .recompress = config->compression_type != TOPIC_COMPRESSION_PRODUCER,
         .codec = codecs[config->compression_type],
     };
-    if (!batch_validate(&attempt->batch, &rules, attempt->arena, &attempt->refusal))
+    if (!batch_validate(&attempt->batch, &rules, expansion, attempt->arena, &attempt->refusal))
         return false;
     return (int64_t)batch_size(&attempt->batch.header) <=
                partition_segment_bytes(attempt->partition) ||
@@ -166,7 +166,7 @@ static void describe_refusal(const struct attempt *attempt,
 }
 
 int64_t produce_batch(struct call *call, const struct produce_request *request,
-                      struct partition *partition, struct bytes records,
+                      struct partition *partition, struct bytes records, size_t *expansion,
                       struct produce_response_partition *result)
 {
     struct arena scratch = {0};
@@ -176,7 +176,7 @@ int64_t produce_batch(struct call *call, const struct produce_request *request,
                        check_destination(&attempt);
     if (is_admitted || attempt.refusal.error == KAFKA_NOT_ENOUGH_REPLICAS)
         result->log_start_offset = partition->log_start_offset;
-    bool is_stored = is_admitted && check_records(&attempt) && append(&attempt, result);
+    bool is_stored = is_admitted && check_records(&attempt, expansion) && append(&attempt, result);
     if (!is_stored)
         describe_refusal(&attempt, result);
     arena_free(&scratch);

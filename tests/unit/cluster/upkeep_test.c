@@ -182,6 +182,7 @@ START_TEST(markers_go_once_nothing_needs_them)
         end_transaction(7, i % 2 == 0);
     }
     produce("a=2");
+    world_advance_ms(world, 1000);
     for (int i = 0; i < 3; i++) {
         produce("a=2");
         world_age_records(world, DAY_MS);
@@ -365,10 +366,27 @@ START_TEST(only_records_count_as_unread)
 }
 END_TEST
 
+START_TEST(a_skip_does_not_make_a_retry_look_new)
+{
+    start(NULL, "");
+    const struct test_batch batch = {"a=1", .producer_id = 7};
+    for (int i = 0; i < 3; i++) {
+        ck_assert_int_eq(world_produce(world, batch)->base_offset, 0);
+        world_skip(world, 2 * DAY_MS, false);
+        if (i > 0)
+            world_restart(world);
+    }
+    ck_assert_int_eq(world_produce(world, batch)->base_offset, 0);
+    world_advance_ms(world, DAY_MS);
+    ck_assert_int_eq(world_produce(world, batch)->base_offset, 1);
+}
+END_TEST
+
 RUN_TESTS(NULL, tear_down, a_skip_ages_only_the_records_that_exist,
           retention_spares_what_consumers_cannot_see_yet, a_tombstone_stays_for_delete_retention_ms,
           compaction_keeps_to_both_lags, compaction_waits_for_enough_new_bytes,
           compaction_stops_at_an_open_transaction, compaction_stops_at_the_lowest_replica,
           markers_go_once_nothing_needs_them, an_abort_whose_marker_is_gone_hides_no_later_commit,
           compaction_keeps_the_sequence_that_a_truncation_returns_to,
-          no_pass_changes_what_a_consumer_ends_up_with, only_records_count_as_unread)
+          no_pass_changes_what_a_consumer_ends_up_with, only_records_count_as_unread,
+          a_skip_does_not_make_a_retry_look_new)

@@ -6,8 +6,9 @@
 #define NOW INT64_C(1700000000000)
 
 static struct arena arena;
-static struct buffer wire, scratch;
+static struct buffer wire;
 static struct batch batch;
+static struct record_reader reader;
 static struct batch_rules rules;
 static struct batch_refusal refusal;
 
@@ -26,7 +27,7 @@ static void tear_down(void)
 {
     arena_free(&arena);
     buffer_free(&wire);
-    buffer_free(&scratch);
+    record_reader_close(&reader);
 }
 
 static void take_batch(void)
@@ -59,9 +60,9 @@ static void build(enum compression codec)
 
 static struct record record_at(int index)
 {
-    struct record_reader reader;
     struct record record;
-    ck_assert_int_eq(record_reader_open(&reader, &batch, SIZE_MAX, &scratch), UNPACK_DONE);
+    record_reader_close(&reader);
+    record_reader_open(&reader, &batch, SIZE_MAX);
     for (int i = 0; i <= index; i++)
         ck_assert(record_reader_next(&reader, &record));
     return record;
@@ -76,7 +77,8 @@ static enum kafka_error admit(int16_t version)
 static enum kafka_error reseal_and_validate(void)
 {
     batch_seal(&batch);
-    return batch_validate(&batch, &rules, &arena, &refusal) ? KAFKA_NONE : refusal.error;
+    return batch_validate(&batch, &rules, &(size_t){}, &arena, &refusal) ? KAFKA_NONE
+                                                                         : refusal.error;
 }
 
 START_TEST(records_come_back_as_built_under_every_codec)
@@ -132,10 +134,10 @@ START_TEST(size_is_checked_before_the_crc)
 {
     build(COMPRESSION_NONE);
     batch.header.crc++;
-    ck_assert(!batch_validate(&batch, &rules, &arena, &refusal));
+    ck_assert(!batch_validate(&batch, &rules, &(size_t){}, &arena, &refusal));
     ck_assert_int_eq(refusal.error, KAFKA_CORRUPT_MESSAGE);
     rules.max_message_bytes = (int32_t)wire.size - 1;
-    ck_assert(!batch_validate(&batch, &rules, &arena, &refusal));
+    ck_assert(!batch_validate(&batch, &rules, &(size_t){}, &arena, &refusal));
     ck_assert_int_eq(refusal.error, KAFKA_MESSAGE_TOO_LARGE);
 }
 END_TEST
@@ -228,7 +230,7 @@ START_TEST(expansion_is_capped)
 }
 END_TEST
 
-static bool is_from(void *offset, const struct record *record)
+static bool is_from(void *offset, const struct record_reader *, const struct record *record)
 {
     return record->offset >= *(int64_t *)offset;
 }

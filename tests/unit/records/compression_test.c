@@ -29,7 +29,11 @@ static void pack(enum compression codec)
 static enum unpack_result unpack(enum compression codec, size_t limit)
 {
     buffer_free(&unpacked);
-    return compression_unpack(codec, buffer_bytes(&packed), limit, &unpacked);
+    struct unpacker unpacker = {codec, buffer_bytes(&packed), limit};
+    while (unpacker_next(&unpacker, &unpacked))
+        continue;
+    unpacker_free(&unpacker);
+    return unpacker.result;
 }
 
 static void assert_unpacks(enum compression codec)
@@ -118,7 +122,21 @@ START_TEST(lz4_blocks_must_be_independent)
 }
 END_TEST
 
+START_TEST(packing_in_pieces_gives_one_stream)
+{
+    for (enum compression codec = COMPRESSION_GZIP; codec < COMPRESSION_COUNT; codec++) {
+        struct packer packer = {codec};
+        packed.size = 0;
+        for (size_t at = 0; at < plain.size; at += 70001)
+            packer_add(&packer, (struct bytes){plain.data + at, MIN(70001, plain.size - at)}, false,
+                       &packed);
+        packer_add(&packer, BYTES(""), true, &packed);
+        assert_unpacks(codec);
+    }
+}
+END_TEST
+
 RUN_TESTS(set_up, tear_down, every_codec_round_trips, the_limit_is_exact,
           a_bomb_costs_no_more_memory_than_the_limit, input_that_is_cut_short_or_foreign_is_damaged,
           snappy_may_be_a_bare_block, gzip_and_zstd_may_come_in_several_parts,
-          lz4_blocks_must_be_independent)
+          lz4_blocks_must_be_independent, packing_in_pieces_gives_one_stream)

@@ -202,9 +202,16 @@ START_TEST(a_full_disk_refuses_and_recovers)
     rig.model.is_full = true;
     while (put(0, accepted + 1, 1, 1000) == 0)
         accepted++;
+    ck_assert_int_eq(put(0, 999, 1, 1000), -ENOSPC);
     settle();
     ck_assert_uint_eq(journal_durable(journal), journal_end(journal));
-    ck_assert_int_eq(put(0, 999, 1, 1000), -ENOSPC);
+    /* Compaction needs no free space, so a journal that does not grow goes on for ever. */
+    for (int32_t goal = accepted + 500; accepted < goal; accepted++) {
+        if (put(0, accepted + 1, 1, 1000) == 0)
+            continue;
+        settle();
+        ck_assert_int_eq(put(0, accepted + 1, 1, 1000), 0);
+    }
     rig.model.is_full = false;
     commit(1, 5);
     assert_contains(rig.warnings.data, "No space left on device");

@@ -227,7 +227,7 @@ START_TEST(the_memory_limit_refuses_until_records_go)
     append(9, 1000);
     ck_assert_int_eq(log_rig_append(&rig, rig.log, 1, 1000, 0), -ENOMEM);
     ck_assert_int_eq(log_end_offset(rig.log), 9);
-    ck_assert_int_eq(log_delete_before(rig.log, 9), 0);
+    ck_assert_int_eq(log_delete_before(rig.log, 9, NULL_BYTES), 0);
     append(9, 1000);
 }
 END_TEST

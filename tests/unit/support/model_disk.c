@@ -34,8 +34,24 @@ static struct model_disk *model_of(struct disk *disk)
     return CONTAINER_OF(disk, struct model_disk, disk);
 }
 
+static size_t used_bytes(const struct model_disk *model)
+{
+    size_t used = 0;
+
+    for (const struct name *name = model->names; name != NULL; name = name->next)
+        used += name->inode != NULL ? name->inode->data.size : 0;
+    return used;
+}
+
+static size_t free_bytes(const struct model_disk *model)
+{
+    return model->is_full ? model->capacity - MIN(used_bytes(model), model->capacity) : INT32_MAX;
+}
+
 static bool has_ended_before_change(struct model_disk *model)
 {
+    if (!model->is_full || model->capacity == 0)
+        model->capacity = model->is_full ? used_bytes(model) : 0;
     if (model->changes_until_end > 0 && --model->changes_until_end == 0)
         model->has_ended = true;
     return model->has_ended;
@@ -105,7 +121,7 @@ static int create(struct model_disk *model, const char *path, bool is_directory)
         return -ENOENT;
     if (find_inode(model, bytes_of(path)) != NULL)
         return -EEXIST;
-    if (model->is_full)
+    if (free_bytes(model) == 0)
         return -ENOSPC;
     struct inode *inode = xcalloc(1, sizeof *inode);
     inode->is_directory = is_directory;
@@ -199,8 +215,8 @@ static int model_write(struct disk *disk, int fd, int64_t position, const struct
         end = at + random_below(model->random, end - at + 1);
         error = -EIO;
     }
-    if (model->is_full && end > inode->data.size) {
-        end = inode->data.size;
+    if (end > inode->data.size + free_bytes(model)) {
+        end = inode->data.size + free_bytes(model);
         error = -ENOSPC;
     }
     inode->changed_from = MIN(inode->changed_from, at);

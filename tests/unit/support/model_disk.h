@@ -10,12 +10,13 @@ struct model_disk {
     struct disk disk;
     struct random *random;
 
-    bool is_full;          /* Nothing can grow, and no file can be made. */
+    bool is_full;          /* Files can grow only by as much as others shrink from now on. */
     int failing_writes;    /* The next so many write a part, then fail. */
     int failing_syncs;     /* The next so many do nothing, and fail. */
     int changes_until_end; /* If positive: the process dies just before that change or sync. */
     bool has_ended;        /* From then on every call fails, until one of the two below. */
 
+    size_t capacity; /* While it is full. */
     int64_t bytes_read;
     int sync_count;
     int open_count;

@@ -133,17 +133,16 @@ static bool is_skipped(struct fetch_response_aborted_array aborted,
 
 static void print_records(const struct batch *batch, int64_t from, struct buffer *text)
 {
-    struct buffer scratch = {0};
     struct record_reader reader;
     struct record record;
-    record_reader_open(&reader, batch, SIZE_MAX, &scratch);
+    record_reader_open(&reader, batch, SIZE_MAX);
     while (record_reader_next(&reader, &record))
         if (record.offset >= from)
             buffer_printf(text, "%s%" PRId64 ":%.*s%s%.*s", text->size > 0 ? " " : "",
                           record.offset, BYTES_ARGS(record.key),
                           bytes_is_null(record.value) ? "" : "=", BYTES_ARGS(record.value));
     ck_assert(!reader.damaged);
-    buffer_free(&scratch);
+    record_reader_close(&reader);
 }
 
 /* Returns the next offset to ask for. */

@@ -638,6 +638,28 @@ START_TEST(too_few_replicas_of_its_log_stop_an_id_from_changing)
 }
 END_TEST
 
+START_TEST(a_skip_does_not_hide_the_outcome_from_a_retry)
+{
+    for (int version_2 = 0; version_2 < 2; version_2++) {
+        if (version_2)
+            world_free(world);
+        begin_with(world_new(NULL), version_2);
+        write_record(0);
+        struct producer_identity before = self;
+        ck_assert_int_eq(end(true), KAFKA_NONE);
+        world_skip(world, 8 * DAY_MS, false);
+        ck_assert_ptr_null(txns_find(world->broker->txns, ID));
+        self = before;
+        ck_assert_int_eq(end(false), KAFKA_INVALID_PRODUCER_ID_MAPPING);
+        ck_assert_int_eq(end(true), KAFKA_NONE);
+        ck_assert_int_eq(add(0), KAFKA_INVALID_PRODUCER_ID_MAPPING);
+        world_advance_ms(world, 300000);
+        self = before;
+        ck_assert_int_eq(end(true), KAFKA_INVALID_PRODUCER_ID_MAPPING);
+    }
+}
+END_TEST
+
 RUN_TESTS(NULL, tear_down, nothing_new_starts_until_the_markers_are_copied,
           a_full_disk_leaves_a_transaction_as_it_was, a_full_disk_gives_no_producer_id,
           open_transactions_span_at_most_max_producers, without_verification_nothing_needs_adding,
@@ -655,4 +677,5 @@ RUN_TESTS(NULL, tear_down, nothing_new_starts_until_the_markers_are_copied,
           a_transaction_continues_on_a_new_coordinator,
           a_marker_is_written_again_though_the_first_record_was_deleted,
           a_topic_deleted_before_its_marker_ends_the_wait,
-          too_few_replicas_of_its_log_stop_an_id_from_changing)
+          too_few_replicas_of_its_log_stop_an_id_from_changing,
+          a_skip_does_not_hide_the_outcome_from_a_retry)

@@ -168,10 +168,11 @@ START_TEST(a_snapshot_restores_everything_or_nothing)
     struct buffer snapshot = {0};
     producers_save(&producers, &snapshot);
     producers_clear(&producers);
-    ck_assert(!producers_load(&producers, (struct bytes){snapshot.data, snapshot.size - 5}));
+    ck_assert(
+        !producers_load(&producers, (struct bytes){snapshot.data, snapshot.size - 5}, INT64_MAX));
     ck_assert_uint_eq(quota.used, 0);
 
-    ck_assert(producers_load(&producers, buffer_bytes(&snapshot)));
+    ck_assert(producers_load(&producers, buffer_bytes(&snapshot), INT64_MAX));
     buffer_free(&snapshot);
     ck_assert_int_eq(produce(1, 3, 0), 0);
     ck_assert_int_eq(stable_at(6), 2);
