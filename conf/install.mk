@@ -24,10 +24,11 @@ uninstall:
 
 static: $(STATIC) $(NOTICES)
 
+# -static implies -no-pie, and clang warns when it is given both.
 $(STATIC): $(call objects,broker/main.c) $(LIBRARY)
 	@mkdir -p $(@D)
 	@echo "LD $@"
-	@$(LINK) $(SHIPPED_LDFLAGS) -o $@ $^ $(LIBRARIES)
+	@$(filter-out -no-pie,$(LINK)) $(SHIPPED_LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 # The linker says which files it read. uthash is only headers, so the compiler says where they are.
 $(NOTICES): $(call objects,broker/main.c) $(LIBRARY) conf/notices

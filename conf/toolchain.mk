@@ -45,6 +45,8 @@ archive = $(firstword $(wildcard $(patsubst -L%,%/lib$(1).a,$(filter -L%,$(MODUL
 endif
 
 ifdef PORTABLE
+# For the tests.
+export MUSTER_PORTABLE := 1
 SYSTEM_CPPFLAGS += -include protocol/support/portable.h
 endif
 

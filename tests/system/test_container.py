@@ -73,7 +73,9 @@ def assert_serves_a_group(host, bootstrap):
 
 def test_the_binary_is_static_and_small(image):
     assert "NEEDED" not in run(["objdump", "-p", image / "muster"]).stdout
-    assert (image / "muster").stat().st_size < 8_000_000
+    newer_openssl = run(["pkg-config", "--atleast-version=3.5", "libssl"], check=False)
+    most_mb = 11 if newer_openssl.returncode == 0 else 8
+    assert (image / "muster").stat().st_size < most_mb * 1_000_000
 
 
 def test_the_notices_cover_everything_linked_in(image):

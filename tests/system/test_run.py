@@ -15,7 +15,7 @@ from harness.waiting import PATIENCE_SECONDS
 from pytest_muster.broker import find_binary
 
 only_on_linux = pytest.mark.skipif(
-    "portable" in Path(find_binary()).parts, reason="only Linux lets a process adopt orphans"
+    "MUSTER_PORTABLE" in os.environ, reason="only Linux lets a process adopt orphans"
 )
 ANNOUNCE = 'echo "$KAFKA_BOOTSTRAP_SERVERS $$"'
 
