@@ -72,7 +72,8 @@ static int run(int argc, char **argv)
                     nearest.name);
         return EXIT_USAGE;
     }
-    return command->run(argc, argv);
+    return command->run != NULL ? command->run(argc, argv)
+                                : remote_run(argc, argv, command->flags, command->act);
 }
 
 int main(int argc, char **argv)

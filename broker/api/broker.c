@@ -96,7 +96,7 @@ struct broker *broker_open(const struct broker_host *host, struct problem *probl
     broker->faults = xcalloc(1, sizeof *broker->faults);
     broker->request_log = xcalloc(1, sizeof *broker->request_log);
     broker->request_log->env = &broker->env;
-    broker_forget_sightings(broker);
+    broker_clear_findings_and_log(broker);
     broker->sessions = sessions_new(broker);
     if ((host->settings->memory || open_data_dir(broker, problem)) &&
         load_state(broker, (struct uuid){{0}}, problem))
@@ -131,7 +131,7 @@ bool broker_skip(struct broker *broker, int64_t ms, bool ages_records, struct sk
     return true;
 }
 
-void broker_forget_sightings(struct broker *broker)
+void broker_clear_findings_and_log(struct broker *broker)
 {
     request_log_stop(broker->request_log);
     if (broker->env.settings->trace)
@@ -151,7 +151,7 @@ bool broker_reset(struct broker *broker, struct problem *problem)
     sessions_resume(broker->sessions);
     former_members_add_all(&broker->former_members, broker->groups);
     unload_state(broker);
-    broker_forget_sightings(broker);
+    broker_clear_findings_and_log(broker);
     for (size_t i = 0; i < broker->apis->count; i++)
         broker->apis->rows[i].counts = (struct api_counts){0};
     return (broker->data_dir == NULL || data_dir_empty(broker->data_dir, problem)) &&

@@ -8,9 +8,7 @@
 #include "protocol/errors.h"
 #include "protocol/messages.h"
 
-enum {
-    SASL_VERSION = 1
-};
+constexpr int SASL_VERSION = 1;
 
 struct carrier {
     struct token_carrier tokens;

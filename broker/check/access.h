@@ -16,8 +16,9 @@ struct access {
     struct credentials credentials;
 };
 
-bool access_prepare(struct access *access, struct problem *problem);
+[[nodiscard]] bool access_prepare(struct access *access, struct problem *problem);
 /* A link that is ready for any request, or NULL. */
-struct link *access_connect(const struct access *access, const struct address *address,
-                            int timeout_ms, struct problem *problem);
+[[nodiscard]] struct link *access_connect(const struct access *access,
+                                          const struct address *address, int timeout_ms,
+                                          struct problem *problem);
 void access_free(struct access *access);

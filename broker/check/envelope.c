@@ -64,8 +64,8 @@ static bool is_version_refusal(struct bytes frame, const struct api_spec *api)
            load_be16(frame.data + sizeof(int32_t)) == KAFKA_UNSUPPORTED_VERSION;
 }
 
-bool envelope_open(struct bytes frame, int32_t correlation_id, bool is_strict, struct reply *reply,
-                   struct problem *problem)
+bool envelope_open(struct bytes frame, int32_t correlation_id, bool is_strict,
+                   struct actor_reply *reply, struct problem *problem)
 {
     struct arena arena = {0};
     struct decoder decoder = {.input = frame, .arena = &arena, .element_limit = INT32_MAX};

@@ -4,17 +4,15 @@
 #include "broker/check/shape.h"
 #include "protocol/messages.h"
 
-enum {
-    LATEST_OFFSET = -1,
-    LEAVING_EPOCH = -1,
-    CONSUMER_REPLICA_ID = -1,
-    GROUP_RESOURCE = 32,
-};
+constexpr int LATEST_OFFSET = -1;
+constexpr int LEAVING_EPOCH = -1;
+constexpr int CONSUMER_REPLICA_ID = -1;
+constexpr int GROUP_RESOURCE = 32;
 
 /* Lends the name of the reply's first error. NULL means that it has none. */
 static const char *first_error(json_t *reply)
 {
-    json_t *errors = reply_errors(reply);
+    json_t *errors = match_list_errors(reply);
     const char *name = json_string_value(json_array_get(errors, 0));
     bool has_error = reply == NULL || json_array_size(errors) > 0;
 
@@ -29,32 +27,32 @@ static bool has_error(json_t *reply, const char *name)
     return error != NULL && strcmp(error, name) == 0;
 }
 
-static bool request_topic(struct visit *visit, const struct topic_wish *wish)
+static bool request_topic(struct visit *visit, const struct fixture_topic *topic)
 {
     json_t *configs = json_array();
     const char *name;
     json_t *value;
 
-    json_object_foreach (wish->configs, name, value)
+    json_object_foreach (topic->configs, name, value)
         json_array_append_new(configs, json_pack("{s:s,s:O}", "name", name, "value", value));
     json_t *reply = visit_ask(visit, 0, &create_topics_api,
-                              json_pack("{s:s,s:i,s:i,s:o}", "name", wish->name, "num_partitions",
-                                        wish->partitions, "replication_factor", wish->replicas,
+                              json_pack("{s:s,s:i,s:i,s:o}", "name", topic->name, "num_partitions",
+                                        topic->partitions, "replication_factor", topic->replicas,
                                         "configs", configs));
     const char *error = first_error(reply);
     return error == NULL ||
            (reply != NULL && problem_set(visit->problem, "cannot create the topic: %s", error));
 }
 
-static bool node_serves_topic(struct visit *visit, int node, const struct topic_wish *wish)
+static bool node_serves_topic(struct visit *visit, int node, const struct fixture_topic *topic)
 {
     bool creates = !target_serves(visit->target, &create_topics_api);
-    json_t *reply =
-        visit_ask(visit, node, &metadata_api,
-                  json_pack("{s:s,s:b}", "name", wish->name, "allow_auto_topic_creation", creates));
+    json_t *reply = visit_ask(
+        visit, node, &metadata_api,
+        json_pack("{s:s,s:b}", "name", topic->name, "allow_auto_topic_creation", creates));
     json_t *partitions = shape_first(reply, "partitions");
 
-    if (first_error(reply) != NULL || (int)json_array_size(partitions) < wish->partitions)
+    if (first_error(reply) != NULL || (int)json_array_size(partitions) < topic->partitions)
         return false;
     json_t *led = json_array();
     for (size_t i = 0; i < json_array_size(partitions); i++) {
@@ -63,7 +61,7 @@ static bool node_serves_topic(struct visit *visit, int node, const struct topic_
             json_array_append_new(led, json_pack("{s:O}", "partition_index",
                                                  json_object_get(each, "partition_index")));
     }
-    json_t *probe = json_pack("{s:s,s:i,s:i,s:o}", "name", wish->name, "replica_id",
+    json_t *probe = json_pack("{s:s,s:i,s:i,s:o}", "name", topic->name, "replica_id",
                               CONSUMER_REPLICA_ID, "timestamp", LATEST_OFFSET, "partitions", led);
     if (json_array_size(led) > 0 && target_serves(visit->target, &list_offsets_api))
         return first_error(visit_ask(visit, node, &list_offsets_api, probe)) == NULL;
@@ -71,13 +69,13 @@ static bool node_serves_topic(struct visit *visit, int node, const struct topic_
     return true;
 }
 
-bool fixtures_create_topic(struct visit *visit, const struct topic_wish *wish)
+bool fixtures_create_topic(struct visit *visit, const struct fixture_topic *topic)
 {
-    if (target_serves(visit->target, &create_topics_api) && !request_topic(visit, wish))
+    if (target_serves(visit->target, &create_topics_api) && !request_topic(visit, topic))
         return false;
     int64_t started_ms = link_now_ms();
     for (int node = 0; node < visit->target->node_count; node++)
-        while (!node_serves_topic(visit, node, wish))
+        while (!node_serves_topic(visit, node, topic))
             if (!visit_may_retry(visit, started_ms))
                 return problem_set(visit->problem, "the topic did not become ready");
     return true;
@@ -85,8 +83,8 @@ bool fixtures_create_topic(struct visit *visit, const struct topic_wish *wish)
 
 void fixtures_await_producer_ids(const struct target *target)
 {
-    struct problem unheeded;
-    struct visit *visit = visit_new(target, "muster-check", NULL, &unheeded);
+    struct problem ignored;
+    struct visit *visit = visit_new(target, "muster-check", NULL, &ignored);
     int64_t started_ms = link_now_ms();
 
     for (int node = 0; node < target->node_count; node++)

@@ -3,7 +3,7 @@
 
 #include "broker/check/visit.h"
 
-struct topic_wish {
+struct fixture_topic {
     const char *name;
     int partitions;
     int replicas;
@@ -11,7 +11,7 @@ struct topic_wish {
 };
 
 /* Returns once every node knows the topic and every partition's leader serves it. */
-bool fixtures_create_topic(struct visit *visit, const struct topic_wish *wish);
+[[nodiscard]] bool fixtures_create_topic(struct visit *visit, const struct fixture_topic *topic);
 
 /* A Kafka node refuses its first requests for a producer id while it fetches a block of them. */
 void fixtures_await_producer_ids(const struct target *target);

@@ -8,17 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "broker/net/tls/stream.h"
 #include "protocol/codec/frame.h"
 #include "protocol/support/byte_order.h"
 
-enum {
-    READ_SIZE = TLS_RECORD_SIZE, /* Any less would leave input that poll() cannot see. */
-    LARGEST_FRAME = 256 << 20,
-};
+constexpr int READ_SIZE = TLS_RECORD_SIZE; /* Any less would leave input that poll() cannot see. */
+constexpr int LARGEST_FRAME = 256 << 20;
 
 struct link {
     int socket;
@@ -29,21 +26,10 @@ struct link {
 
 int64_t link_now_ms(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)(uv_hrtime() / 1000000);
 }
 
-void link_sleep_ms(int64_t ms)
-{
-    struct timespec left = {.tv_sec = ms / 1000, .tv_nsec = ms % 1000 * 1000000};
-
-    while (nanosleep(&left, &left) != 0 && errno == EINTR)
-        continue;
-}
-
-bool address_parse(const char *text, struct address *address, struct problem *problem)
+bool link_parse_address(const char *text, struct address *address, struct problem *problem)
 {
     const char *last = text + strcspn(text, ",");
     const char *colon = memrchr(text, ':', (size_t)(last - text));

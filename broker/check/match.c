@@ -51,7 +51,7 @@ static void collect_errors(json_t *value, json_t *errors)
     }
 }
 
-json_t *reply_errors(json_t *reply)
+json_t *match_list_errors(json_t *reply)
 {
     json_t *errors = json_array();
 
@@ -157,7 +157,7 @@ static bool names_errors(struct matcher *matcher, const struct term *term)
 
 static bool match_errors(struct matcher *matcher, const struct term *term, json_t *actual)
 {
-    json_t *errors = reply_errors(actual);
+    json_t *errors = match_list_errors(actual);
 
     if (json_array_size(errors) == 0)
         json_array_append_new(errors, json_string("NONE"));
@@ -261,7 +261,7 @@ static bool match_value(struct matcher *matcher, const struct term *term, enum r
         return !match_value(matcher, term, RELATION_IS, actual) && !matcher->mistaken;
     switch (term->kind) {
     case TERM_CAPTURE:
-        scope_set(&matcher->scope, term->text, json_incref(actual));
+        value_set_variable(&matcher->scope, term->text, json_incref(actual));
         return true;
     case TERM_ANY:
         return true;
@@ -294,8 +294,8 @@ static bool speaks_of_errors(const struct term *term)
     return false;
 }
 
-enum verdict match_reply(const struct term *pattern, json_t *reply, const struct schema *schema,
-                         int version, const struct scope *scope)
+enum match_result match_reply(const struct term *pattern, json_t *reply,
+                              const struct schema *schema, int version, const struct scope *scope)
 {
     const struct term no_error = {.kind = TERM_WORD, .text = "NONE", .source = BYTES("no error")};
     struct matcher matcher = {.scope = *scope, .schema = schema, .version = version};
@@ -307,5 +307,5 @@ enum verdict match_reply(const struct term *pattern, json_t *reply, const struct
     if (matches)
         json_object_update(scope->variables, matcher.scope.variables);
     json_decref(matcher.scope.variables);
-    return matches ? VERDICT_MATCHES : matcher.mistaken ? VERDICT_MISTAKE : VERDICT_DIFFERS;
+    return matches ? MATCH_FOUND : matcher.mistaken ? MATCH_MISTAKE : MATCH_DIFFERS;
 }

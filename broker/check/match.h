@@ -3,17 +3,18 @@
 
 #include "broker/check/value.h"
 
-enum verdict {
-    VERDICT_MATCHES,
-    VERDICT_DIFFERS,
-    VERDICT_MISTAKE, /* In the pattern itself, so trying again cannot help. */
+enum match_result {
+    MATCH_FOUND,
+    MATCH_DIFFERS,
+    MATCH_MISTAKE, /* In the pattern itself, so trying again cannot help. */
 };
 
 /* Captures reach the scope only on a match; otherwise its problem says what is wrong. Fields that
  * only other versions have are not checked. Unless the pattern speaks of errors, there must be
  * none. `schema` is NULL for an object that is not a reply. */
-enum verdict match_reply(const struct term *pattern, json_t *reply, const struct schema *schema,
-                         int version, const struct scope *scope);
+[[nodiscard]] enum match_result match_reply(const struct term *pattern, json_t *reply,
+                                            const struct schema *schema, int version,
+                                            const struct scope *scope);
 
 /* A new list of the reply's error codes at every level, other than NONE. */
-json_t *reply_errors(json_t *reply);
+json_t *match_list_errors(json_t *reply);

@@ -4,9 +4,7 @@
 #include "broker/check/shape.h"
 #include "protocol/codec/catalog.h"
 
-enum {
-    VERSION_LIMIT = 32
-};
+constexpr int VERSION_LIMIT = 32;
 
 static uint32_t bits_of(struct versions versions)
 {
@@ -40,7 +38,7 @@ static bool has_needs(const struct step *step, const struct target *target, stru
 {
     json_t *variables = json_object();
     struct scope scope = {.variables = variables, .problem = reason};
-    bool has = match_reply(step->fields, target->facts, NULL, 0, &scope) == VERDICT_MATCHES;
+    bool has = match_reply(step->fields, target->facts, NULL, 0, &scope) == MATCH_FOUND;
 
     json_decref(variables);
     return has || problem_set(reason, "it %s", step->text);

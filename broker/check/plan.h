@@ -12,8 +12,8 @@ struct plan {
 };
 
 /* Returns false, with the reason, if the scenario must be skipped. */
-bool plan_make(struct plan *plan, const struct step *steps, const struct target *target,
-               struct problem *reason);
+[[nodiscard]] bool plan_make(struct plan *plan, const struct step *steps,
+                             const struct target *target, struct problem *reason);
 
 int plan_version(const struct plan *plan, int run, const struct api_spec *api);
 bool plan_includes(const struct plan *plan, int run, const struct step *step);

@@ -1,19 +1,16 @@
 #include "broker/check/play.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #include "broker/check/fixtures.h"
 #include "broker/check/match.h"
 #include "broker/check/shape.h"
 
-enum {
-    USUAL_WAITING_MS = 150
-};
+constexpr int USUAL_WAITING_MS = 150;
 
 static bool includes(const struct player *player, const struct step *step)
 {
-    return plan_includes(player->performance->plan, player->performance->run, step);
+    return plan_includes(player->script_run->plan, player->script_run->run, step);
 }
 
 /* Steps through the `default` or `keep` statements for the API that come before the current step.
@@ -21,7 +18,7 @@ static bool includes(const struct player *player, const struct step *step)
 static const struct step *next_rule(const struct player *player, const struct step *after,
                                     enum step_kind kind, const struct api_spec *api)
 {
-    const struct step *step = after != NULL ? after->next : player->performance->steps;
+    const struct step *step = after != NULL ? after->next : player->script_run->steps;
 
     for (; step != NULL && step != player->step; step = step->next)
         if (step->kind == kind && step->api == api && includes(player, step))
@@ -49,10 +46,10 @@ static json_t *collect_defaults(struct player *player, const struct api_spec *ap
     return defaults;
 }
 
-static enum verdict match(const struct player *player, const struct term *pattern,
-                          const struct scope *scope)
+static enum match_result match(const struct player *player, const struct term *pattern,
+                               const struct scope *scope)
 {
-    const struct reply *reply = &player->reply;
+    const struct actor_reply *reply = &player->reply;
 
     return match_reply(pattern, reply->fields, reply->api->response, reply->version, scope);
 }
@@ -60,8 +57,8 @@ static enum verdict match(const struct player *player, const struct term *patter
 static void apply_keeps(struct player *player)
 {
     const struct api_spec *api = player->reply.api;
-    struct problem unheeded;
-    struct scope scope = {player->scope.variables, player->scope.actor, &unheeded};
+    struct problem ignored;
+    struct scope scope = {player->scope.variables, player->scope.actor, &ignored};
 
     for (const struct step *rule = next_rule(player, NULL, STEP_KEEP, api); rule != NULL;
          rule = next_rule(player, rule, STEP_KEEP, api))
@@ -75,35 +72,35 @@ static enum arrival receive(struct player *player, int timeout_ms)
                          &player->reply);
 }
 
-static enum verdict meet_ending(struct player *player)
+static enum match_result meet_ending(struct player *player)
 {
     const struct step *step = player->step;
 
     if (step->ending == ENDING_LATER || step->ending == ENDING_NOTHING)
-        return VERDICT_MATCHES;
+        return MATCH_FOUND;
     enum arrival arrival = receive(player, player->visit->target->timeout_ms);
     if (step->ending == ENDING_CLOSED) {
         if (arrival == ARRIVAL_CLOSED)
-            return VERDICT_MATCHES;
+            return MATCH_FOUND;
         problem_set(&player->problem, "expected the connection to close, %s",
                     arrival == ARRIVAL_NOT_YET ? "but it stayed open" : "got a reply");
-        return VERDICT_DIFFERS;
+        return MATCH_DIFFERS;
     }
     if (arrival != ARRIVAL_DONE)
-        return VERDICT_MISTAKE;
-    enum verdict verdict = match(player, step->expected, &player->scope);
+        return MATCH_MISTAKE;
+    enum match_result result = match(player, step->expected, &player->scope);
     apply_keeps(player);
-    return verdict;
+    return result;
 }
 
 static bool send_request(struct player *player)
 {
-    const struct performance *performance = player->performance;
+    const struct script_run *script_run = player->script_run;
     const struct step *step = player->step;
-    struct request request = {
+    struct actor_request request = {
         .api = step->api,
         .version = step->is_pinned ? step->versions.first
-                                   : plan_version(performance->plan, performance->run, step->api),
+                                   : plan_version(script_run->plan, script_run->run, step->api),
         .defaults = collect_defaults(player, step->api),
         .has_no_reply = step->ending == ENDING_NOTHING,
     };
@@ -120,15 +117,14 @@ static bool play_request(struct player *player)
 {
     const struct step *step = player->step;
     int64_t started_ms = link_now_ms();
-    enum verdict verdict;
+    enum match_result result;
 
     if (step->ending == ENDING_REPLY && actor_awaits_reply(visit_actor(player->visit, step->actor)))
         return problem_set(&player->problem, "%s has an earlier reply to read first", step->actor);
     do
-        verdict = send_request(player) ? meet_ending(player) : VERDICT_MISTAKE;
-    while (verdict == VERDICT_DIFFERS && step->retries &&
-           visit_may_retry(player->visit, started_ms));
-    return verdict == VERDICT_MATCHES;
+        result = send_request(player) ? meet_ending(player) : MATCH_MISTAKE;
+    while (result == MATCH_DIFFERS && step->retries && visit_may_retry(player->visit, started_ms));
+    return result == MATCH_FOUND;
 }
 
 static bool play_receive(struct player *player)
@@ -138,7 +134,7 @@ static bool play_receive(struct player *player)
     if (step->ending == ENDING_REPLY &&
         !actor_awaits_reply(visit_actor(player->visit, step->actor)))
         return problem_set(&player->problem, "%s has no request that awaits a reply", step->actor);
-    return meet_ending(player) == VERDICT_MATCHES;
+    return meet_ending(player) == MATCH_FOUND;
 }
 
 /* Reads the next argument that has no key, if there is one, and steps past it. */
@@ -186,7 +182,7 @@ static bool play_sleep(struct player *player)
 
     if (!take_duration(player, &ms))
         return false;
-    link_sleep_ms(ms);
+    uv_sleep(ms);
     return true;
 }
 
@@ -211,24 +207,24 @@ static bool play_raw(struct player *player)
 static bool play_topic(struct player *player)
 {
     const struct term *name = player->step->fields->children;
-    struct topic_wish wish = {.partitions = 1, .replicas = 1};
+    struct fixture_topic topic = {.partitions = 1, .replicas = 1};
     struct arena *arena = &player->visit->arena;
 
     if (name == NULL || name->key != NULL || name->kind != TERM_WORD ||
         name->text[term_name_length(name->text)] != '\0')
         return problem_set(&player->problem, "expected: topic NAME [PARTITIONS [REPLICAS]] ...");
     const struct term *argument = name->next;
-    if (!take_number(player, &argument, &wish.partitions) ||
-        !take_number(player, &argument, &wish.replicas))
+    if (!take_number(player, &argument, &topic.partitions) ||
+        !take_number(player, &argument, &topic.replicas))
         return false;
     struct term configs = {.kind = TERM_OBJECT, .text = "", .children = (struct term *)argument};
-    wish.configs = value_of(&configs, &player->scope);
-    wish.name = arena_printf(arena, "%s-%s", player->visit->prefix, name->text).data;
-    bool created = wish.configs != NULL && fixtures_create_topic(player->visit, &wish);
-    json_decref(wish.configs);
-    scope_set(&player->scope, name->text, json_string(wish.name));
-    scope_set(&player->scope, arena_printf(arena, "%s.id", name->text).data,
-              json_incref(json_object_get(player->visit->topic_ids, wish.name)));
+    topic.configs = value_of(&configs, &player->scope);
+    topic.name = arena_printf(arena, "%s-%s", player->visit->prefix, name->text).data;
+    bool created = topic.configs != NULL && fixtures_create_topic(player->visit, &topic);
+    json_decref(topic.configs);
+    value_set_variable(&player->scope, name->text, json_string(topic.name));
+    value_set_variable(&player->scope, arena_printf(arena, "%s.id", name->text).data,
+                       json_incref(json_object_get(player->visit->topic_ids, topic.name)));
     return created;
 }
 
@@ -263,7 +259,7 @@ static bool play_step(struct player *player)
         return play_set(player);
     case STEP_CHECK:
         return match_reply(step->fields, player->scope.variables, NULL, 0, &player->scope) ==
-               VERDICT_MATCHES;
+               MATCH_FOUND;
     default:
         return true;
     }
@@ -274,7 +270,7 @@ static void describe_failure(const struct player *player, struct buffer *out)
     const struct step *step = player->step;
 
     buffer_printf(out, "  %s:%d, at ", step->position.path, step->position.line);
-    plan_describe(player->performance->plan, player->performance->run, out);
+    plan_describe(player->script_run->plan, player->script_run->run, out);
     buffer_printf(out, "\n  step:  ");
     buffer_append_printable(out, bytes_of(step->text));
     buffer_printf(out, "\n  fault: ");
@@ -288,20 +284,19 @@ static void describe_failure(const struct player *player, struct buffer *out)
 
 static json_t *first_variables(const char *prefix)
 {
-    struct timespec now;
+    uv_timeval64_t now;
 
-    clock_gettime(CLOCK_REALTIME, &now);
+    uv_gettimeofday(&now);
     return json_pack("{s:s,s:I}", "prefix", prefix, "now",
-                     (json_int_t)now.tv_sec * 1000 + now.tv_nsec / 1000000);
+                     (json_int_t)now.tv_sec * 1000 + now.tv_usec / 1000);
 }
 
 void player_begin(struct player *player, const struct target *target,
-                  const struct performance *performance)
+                  const struct script_run *script_run)
 {
-    *player = (struct player){.performance = performance};
-    player->visit =
-        visit_new(target, performance->prefix, performance->transcript, &player->problem);
-    player->scope = (struct scope){first_variables(performance->prefix), NULL, &player->problem};
+    *player = (struct player){.script_run = script_run};
+    player->visit = visit_new(target, script_run->prefix, script_run->transcript, &player->problem);
+    player->scope = (struct scope){first_variables(script_run->prefix), NULL, &player->problem};
 }
 
 bool player_play(struct player *player, const struct step *steps, struct buffer *failure)

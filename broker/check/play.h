@@ -5,7 +5,7 @@
 #include "broker/check/value.h"
 #include "broker/check/visit.h"
 
-struct performance {
+struct script_run {
     const struct step *steps;
     const struct plan *plan;
     int run;
@@ -14,21 +14,22 @@ struct performance {
 };
 
 struct player {
-    const struct performance *performance;
+    const struct script_run *script_run;
     const struct step *step;
     struct visit *visit;
     struct scope scope;
     struct problem problem;
-    struct reply reply; /* The current step's, if it has had one. */
+    struct actor_reply reply; /* The current step's, if it has had one. */
 };
 
-/* Borrows the target and the performance until player_end(), which cleans up the broker. */
+/* Borrows the target and the run until player_end(), which cleans up the broker. */
 void player_begin(struct player *player, const struct target *target,
-                  const struct performance *performance);
+                  const struct script_run *script_run);
 void player_end(struct player *player);
 
-/* Plays the performance's steps, or later ones, to which all its rules apply. On failure, appends
+/* Plays the run's steps, or later ones, to which all its rules apply. On failure, appends
  * lines to `failure` that say where and how. */
-bool player_play(struct player *player, const struct step *steps, struct buffer *failure);
+[[nodiscard]] bool player_play(struct player *player, const struct step *steps,
+                               struct buffer *failure);
 /* Reads a client's next reply into player->reply, whatever it says. */
-enum arrival player_receive(struct player *player, const char *actor, int timeout_ms);
+[[nodiscard]] enum arrival player_receive(struct player *player, const char *actor, int timeout_ms);

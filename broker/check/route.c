@@ -20,7 +20,7 @@ static const struct api_spec *const leader_apis[] = {
 
 static bool says_to_wait(json_t *reply)
 {
-    json_t *errors = reply_errors(reply);
+    json_t *errors = match_list_errors(reply);
     const char *error = json_string_value(json_array_get(errors, 0));
     bool waits = error != NULL && strstr(error, "COORDINATOR") != NULL;
 

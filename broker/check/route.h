@@ -11,4 +11,4 @@ struct route_query {
 };
 
 /* Waits until the coordinator is ready, if there is one. Leaves *node alone if any will do. */
-bool route_request(struct visit *visit, const struct route_query *query, int *node);
+[[nodiscard]] bool route_request(struct visit *visit, const struct route_query *query, int *node);

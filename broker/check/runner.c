@@ -48,14 +48,6 @@ static void announce(const struct runner *runner, const char *word, const struct
     buffer_free(&name);
 }
 
-static void skip(struct scenario *scenario, const char *reason)
-{
-    scenario->outcome = OUTCOME_SKIPPED;
-    buffer_printf(&scenario->details, "  ");
-    buffer_append_printable(&scenario->details, bytes_of(reason));
-    buffer_printf(&scenario->details, "\n");
-}
-
 static void plan_all(struct runner *runner)
 {
     struct scenario *scenario;
@@ -64,7 +56,7 @@ static void plan_all(struct runner *runner)
     DL_FOREACH (runner->suite->scenarios, scenario) {
         if (scenario->outcome == OUTCOME_PASSED &&
             !plan_make(&scenario->plan, scenario->steps, runner->target, &reason))
-            skip(scenario, reason.text);
+            suite_rule_out(scenario, OUTCOME_SKIPPED, reason.text);
         if (runner->options->newest_only)
             scenario->plan.run_count = 1;
         if (scenario->outcome == OUTCOME_PASSED)
@@ -95,14 +87,14 @@ static bool attempt(struct runner *runner, struct scenario *scenario, int run,
     struct buffer transcript = {0};
     struct player player;
     char prefix[64];
-    struct performance performance = {scenario->steps, &scenario->plan, run, prefix,
-                                      runner->options->verbose ? &transcript : NULL};
+    struct script_run script_run = {scenario->steps, &scenario->plan, run, prefix,
+                                    runner->options->verbose ? &transcript : NULL};
 
     snprintf(prefix, sizeof prefix, "muster-check-%08x-%05d", runner->nonce,
              ++runner->plays_started);
     pthread_mutex_unlock(&runner->lock);
     int64_t started_ms = link_now_ms();
-    player_begin(&player, runner->target, &performance);
+    player_begin(&player, runner->target, &script_run);
     bool passed = player_play(&player, scenario->steps, failure);
     player_end(&player);
     pthread_mutex_lock(&runner->lock);
@@ -162,7 +154,7 @@ static bool take_interruption(const sigset_t *signals)
 static void watch(struct runner *runner, const sigset_t *signals)
 {
     for (bool watching = true; watching;) {
-        link_sleep_ms(PROGRESS_INTERVAL_MS);
+        uv_sleep(PROGRESS_INTERVAL_MS);
         pthread_mutex_lock(&runner->lock);
         runner->interrupted = take_interruption(signals);
         watching = runner->workers_busy > 0 && !runner->interrupted;
@@ -231,6 +223,6 @@ bool runner_run(struct suite *suite, const struct target *target,
     play_all(&runner);
     DL_FOREACH (suite->scenarios, scenario)
         if (scenario->outcome == OUTCOME_PASSED && scenario->runs_ended < scenario->plan.run_count)
-            skip(scenario, "the check was interrupted");
+            suite_rule_out(scenario, OUTCOME_SKIPPED, "the check was interrupted");
     return runner.runs_ended == runner.run_count;
 }

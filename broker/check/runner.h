@@ -12,5 +12,5 @@ struct runner_options {
 
 /* Gives each scenario its outcome. After SIGINT or SIGTERM, lets the runs in hand end and clean
  * up, marks the rest as skipped and returns false. */
-bool runner_run(struct suite *suite, const struct target *target,
-                const struct runner_options *options);
+[[nodiscard]] bool runner_run(struct suite *suite, const struct target *target,
+                              const struct runner_options *options);

@@ -5,10 +5,8 @@
 #include "protocol/support/buffer.h"
 #include "protocol/support/map.h"
 
-enum {
-    DEEPEST_EXPANSION = 32,
-    MOST_STEPS = 100000,
-};
+constexpr int DEEPEST_EXPANSION = 32;
+constexpr int MOST_STEPS = 100000;
 
 #define REST_PARAMETER BYTES("%...")
 
@@ -90,7 +88,7 @@ static bool bind_arguments(struct compiler *compiler, const struct macro *macro,
                            const char *arguments, struct binding **bindings)
 {
     for (const char *parameters = macro->parameters; *parameters != '\0';) {
-        struct bytes parameter = take_word(&parameters);
+        struct bytes parameter = step_take_word(&parameters);
         struct binding *binding = arena_alloc(compiler->arena, sizeof *binding);
         size_t size = parameter_length(parameter.data);
 
@@ -99,7 +97,7 @@ static bool bind_arguments(struct compiler *compiler, const struct macro *macro,
             binding->value = bytes_of(arguments);
             arguments += binding->value.size;
         } else if (starts_argument(arguments)) {
-            binding->value = take_word(&arguments);
+            binding->value = step_take_word(&arguments);
         } else if (size < parameter.size) {
             binding->value = (struct bytes){parameter.data + size + 1, parameter.size - size - 1};
         } else {
@@ -128,16 +126,16 @@ static bool expand_macro(struct compiler *compiler, struct context context,
 
 static bool expand_loop(struct compiler *compiler, struct context context, const char *text)
 {
-    struct binding binding = {.name = take_word(&text)};
-    struct bytes keyword = take_word(&text);
-    struct bytes list = take_word(&text);
+    struct binding binding = {.name = step_take_word(&text)};
+    struct bytes keyword = step_take_word(&text);
+    struct bytes list = step_take_word(&text);
 
     if (*binding.name.data != '%' || !bytes_equal(keyword, BYTES("in")) || list.size < 2 ||
         list.data[0] != '[' || list.data[list.size - 1] != ']')
         return problem_set(compiler->problem, "expected: for %%name in [a b c] STATEMENT");
     const char *items =
         arena_copy(compiler->arena, (struct bytes){list.data + 1, list.size - 2}).data;
-    while ((binding.value = take_word(&items)).size > 0)
+    while ((binding.value = step_take_word(&items)).size > 0)
         if (!compile_statement(compiler, context, substitute(compiler->arena, text, &binding)))
             return false;
     return true;
@@ -161,7 +159,7 @@ static bool add_step(struct compiler *compiler, struct context context, const ch
 static bool compile_statement(struct compiler *compiler, struct context context, const char *text)
 {
     const char *rest = text;
-    struct bytes word = take_word(&rest);
+    struct bytes word = step_take_word(&rest);
 
     if (++context.depth > DEEPEST_EXPANSION || ++compiler->step_count > MOST_STEPS)
         return problem_set(compiler->problem, "this expands without end; does a macro use itself?");
@@ -175,7 +173,7 @@ static bool compile_statement(struct compiler *compiler, struct context context,
         struct condition *condition = arena_alloc(compiler->arena, sizeof *condition);
         condition->outer = context.condition;
         context.condition = condition;
-        return condition_parse(&rest, condition, compiler->problem) &&
+        return step_parse_condition(&rest, condition, compiler->problem) &&
                compile_statement(compiler, context, rest);
     }
     for (const struct macro *macro = compiler->macros; macro != NULL; macro = macro->next)
@@ -188,11 +186,11 @@ static bool define_macro(struct compiler *compiler, const struct line *line, con
 {
     struct macro *macro = arena_alloc(compiler->arena, sizeof *macro);
 
-    *macro = (struct macro){.name = take_word(&text), .body = line->body};
+    *macro = (struct macro){.name = step_take_word(&text), .body = line->body};
     macro->parameters = text;
     LL_PREPEND(compiler->macros, macro);
     while (*text != '\0')
-        if (*take_word(&text).data != '%')
+        if (*step_take_word(&text).data != '%')
             return problem_set(compiler->problem, "a macro's parameters start with %%");
     return !step_is_keyword(macro->name) ||
            problem_set(compiler->problem, "%.*s is a statement already", BYTES_ARGS(macro->name));
@@ -203,8 +201,8 @@ static bool compile_source(struct compiler *compiler, const struct source *sourc
 
 static bool compile_line(struct compiler *compiler, const struct line *line)
 {
-    const char *name = line_after(line, "include");
-    const char *definition = line_after(line, "define");
+    const char *name = source_line_after(line, "include");
+    const char *definition = source_line_after(line, "define");
 
     compiler->position = line->position;
     if (name != NULL)
@@ -213,7 +211,7 @@ static bool compile_line(struct compiler *compiler, const struct line *line)
             sources_include(compiler->sources, line->position.path, name, compiler->problem), NULL);
     if (definition != NULL)
         return define_macro(compiler, line, definition);
-    return line_after(line, "scenario") != NULL ||
+    return source_line_after(line, "scenario") != NULL ||
            compile_statement(compiler, (struct context){0}, line->text);
 }
 

@@ -5,6 +5,6 @@
 
 /* The steps of the scenario at that line of the source, in the arena. On failure returns false,
  * and the problem starts with the file and line. */
-bool script_compile(struct sources *sources, const struct source *source,
-                    const struct line *scenario, struct arena *arena, struct step **steps,
-                    struct problem *problem);
+[[nodiscard]] bool script_compile(struct sources *sources, const struct source *source,
+                                  const struct line *scenario, struct arena *arena,
+                                  struct step **steps, struct problem *problem);

@@ -6,9 +6,7 @@
 #include "protocol/records/crc32c.h"
 #include "protocol/support/nearest.h"
 
-enum {
-    DEEPEST_LEVEL = 8
-};
+constexpr int DEEPEST_LEVEL = 8;
 
 static bool is_in(const struct field *field, int version)
 {

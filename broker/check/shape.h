@@ -5,9 +5,7 @@
 #include "broker/check/term.h"
 #include "protocol/codec/json.h"
 
-enum {
-    ANY_VERSION = INT16_MIN
-};
+constexpr int ANY_VERSION = INT16_MIN;
 
 struct shaper {
     int version;
@@ -20,8 +18,8 @@ struct shaper {
 
 /* Puts each field where the version has it, ready for message_from_json(). `defaults`, which may
  * be NULL, fill gaps, and are dropped if the version lacks them. The caller owns the result. */
-json_t *shape_message(const struct shaper *shaper, const struct schema *schema, json_t *fields,
-                      json_t *defaults);
+[[nodiscard]] json_t *shape_message(const struct shaper *shaper, const struct schema *schema,
+                                    json_t *fields, json_t *defaults);
 
 /* Learns the topic ids that a reply gives, and adds the names that its version leaves out. */
 void shape_reply(const struct shaper *shaper, const struct schema *schema, json_t *reply);
@@ -32,7 +30,8 @@ bool shape_fits(const struct schema *schema, int version, const struct term *obj
 /* The field of that name that is nearest the top, or NULL. */
 const struct field *shape_find(const struct schema *schema, int version, const char *name);
 /* Fails, suggesting a name, unless some version has the field. */
-bool shape_knows(const struct schema *schema, const char *name, struct problem *problem);
+[[nodiscard]] bool shape_knows(const struct schema *schema, const char *name,
+                               struct problem *problem);
 
 /* A new list of the values under that key, from the topmost level that has any. */
 json_t *shape_gather(json_t *message, const char *key);

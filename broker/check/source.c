@@ -11,10 +11,8 @@
 #define EXTENSION ".scenario"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-enum {
-    TAB_WIDTH = 8,
-    LARGEST_FILE = 64 << 20,
-};
+constexpr int TAB_WIDTH = 8;
+constexpr int LARGEST_FILE = 64 << 20;
 
 extern const struct embedded_file built_in_scenarios[];
 
@@ -26,11 +24,11 @@ struct splitter {
     size_t last_indent;
 };
 
-const char *line_after(const struct line *line, const char *keyword)
+const char *source_line_after(const struct line *line, const char *keyword)
 {
     const char *rest = line->text;
 
-    return bytes_equal(take_word(&rest), bytes_of(keyword)) ? rest : NULL;
+    return bytes_equal(step_take_word(&rest), bytes_of(keyword)) ? rest : NULL;
 }
 
 /* A copy without the comment and the spaces around it, with spaces in place of tabs. */
@@ -86,7 +84,8 @@ static void add_line(struct splitter *splitter, struct position position, size_t
     *splitter->next_top = line;
     splitter->next_top = &line->next;
     splitter->last_indent = 0;
-    bool is_block = line_after(line, "scenario") != NULL || line_after(line, "define") != NULL;
+    bool is_block =
+        source_line_after(line, "scenario") != NULL || source_line_after(line, "define") != NULL;
     splitter->next_in_body = is_block ? &line->body : NULL;
 }
 

@@ -26,16 +26,16 @@ struct sources {
 /* Each gives NULL, with the problem set, on failure. Loading a file again gives the same result. */
 
 /* `name` is relative to protocol/scenarios, without ".scenario". */
-const struct source *sources_built_in(struct sources *sources, const char *name,
-                                      struct problem *problem);
-const struct source *sources_read(struct sources *sources, const char *path,
-                                  struct problem *problem);
+[[nodiscard]] const struct source *sources_built_in(struct sources *sources, const char *name,
+                                                    struct problem *problem);
+[[nodiscard]] const struct source *sources_read(struct sources *sources, const char *path,
+                                                struct problem *problem);
 /* A name that ends in ".scenario" is a file beside `from`, and any other is built in. */
-const struct source *sources_include(struct sources *sources, const char *from, const char *name,
-                                     struct problem *problem);
+[[nodiscard]] const struct source *sources_include(struct sources *sources, const char *from,
+                                                   const char *name, struct problem *problem);
 
 /* The name of the nth built-in file, in the arena, or NULL past the last. */
 const char *sources_built_in_name(struct sources *sources, size_t index);
 
 /* What follows `keyword` if the line starts with it, or else NULL. */
-const char *line_after(const struct line *line, const char *keyword);
+const char *source_line_after(const struct line *line, const char *keyword);

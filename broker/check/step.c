@@ -20,7 +20,7 @@ static const struct keyword statements[] = {
 static const struct keyword actions[] = {
     {"waiting", STEP_WAITING}, {"disconnect", STEP_DISCONNECT}, {"raw", STEP_RAW}, {NULL}};
 
-struct bytes take_word(const char **text)
+struct bytes step_take_word(const char **text)
 {
     const char *start = *text + strspn(*text, " ");
     const char *end = term_skip(start);
@@ -76,10 +76,11 @@ static bool parse_versions(struct bytes word, struct versions *versions, struct 
     return true;
 }
 
-bool condition_parse(const char **text, struct condition *condition, struct problem *problem)
+bool step_parse_condition(const char **text, struct condition *condition, struct problem *problem)
 {
-    condition->api = find_api(take_word(text), problem);
-    return condition->api != NULL && parse_versions(take_word(text), &condition->versions, problem);
+    condition->api = find_api(step_take_word(text), problem);
+    return condition->api != NULL &&
+           parse_versions(step_take_word(text), &condition->versions, problem);
 }
 
 static bool at_end(const char *text, struct problem *problem)
@@ -108,7 +109,7 @@ static bool parse_ending(struct step *step, const char *text, struct arena *aren
 static bool parse_request(struct step *step, const char *text, struct arena *arena,
                           struct problem *problem)
 {
-    struct bytes word = take_word(&text);
+    struct bytes word = step_take_word(&text);
     struct bytes name = {word.data, strcspn(word.data, "@ ")};
 
     step->kind = STEP_REQUEST;
@@ -134,7 +135,7 @@ static bool parse_action(struct step *step, const char *text, struct arena *aren
                          struct problem *problem)
 {
     const char *rest = text;
-    const struct keyword *action = find_keyword(actions, take_word(&rest));
+    const struct keyword *action = find_keyword(actions, step_take_word(&rest));
 
     if (action != NULL) {
         step->kind = action->kind;
@@ -154,14 +155,14 @@ static bool parse_statement(struct step *step, const char *text, struct arena *a
     struct condition range;
 
     if (step->kind == STEP_VERSIONS) {
-        if (!condition_parse(&text, &range, problem))
+        if (!step_parse_condition(&text, &range, problem))
             return false;
         step->api = range.api;
         step->versions = range.versions;
         return at_end(text, problem);
     }
     if (step->kind == STEP_DEFAULT || step->kind == STEP_KEEP) {
-        step->api = find_api(take_word(&text), problem);
+        step->api = find_api(step_take_word(&text), problem);
         if (step->api == NULL)
             return false;
     }
@@ -171,7 +172,7 @@ static bool parse_statement(struct step *step, const char *text, struct arena *a
 bool step_parse(struct step *step, struct arena *arena, struct problem *problem)
 {
     const char *text = step->text;
-    struct bytes word = take_word(&text);
+    struct bytes word = step_take_word(&text);
     const struct keyword *statement = find_keyword(statements, word);
     size_t name_size = term_name_length(word.data);
 

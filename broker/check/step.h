@@ -20,7 +20,7 @@ enum step_kind {
     STEP_NEEDS,
 };
 
-enum ending {
+enum step_ending {
     ENDING_REPLY,
     ENDING_LATER,   /* & */
     ENDING_NOTHING, /* -> nothing */
@@ -52,17 +52,18 @@ struct step {
     bool is_pinned;
     struct versions versions; /* Of `versions`, or the one that Api@N pins. */
     struct term *fields;
-    enum ending ending;
+    enum step_ending ending;
     struct term *expected;
     struct step *next;
 };
 
 /* Fills the rest of the step from its text. */
-bool step_parse(struct step *step, struct arena *arena, struct problem *problem);
+[[nodiscard]] bool step_parse(struct step *step, struct arena *arena, struct problem *problem);
 bool step_is_keyword(struct bytes word);
 
 /* Reads "Api RANGE" and advances *text. */
-bool condition_parse(const char **text, struct condition *condition, struct problem *problem);
+[[nodiscard]] bool step_parse_condition(const char **text, struct condition *condition,
+                                        struct problem *problem);
 
 /* The next word, with its brackets and quotes whole. Advances *text past it and any spaces. */
-struct bytes take_word(const char **text);
+struct bytes step_take_word(const char **text);

@@ -8,6 +8,14 @@
 #include "broker/check/script.h"
 #include "protocol/support/map.h"
 
+void suite_rule_out(struct scenario *scenario, enum outcome outcome, const char *reason)
+{
+    scenario->outcome = outcome;
+    buffer_printf(&scenario->details, "  ");
+    buffer_append_printable(&scenario->details, bytes_of(reason));
+    buffer_printf(&scenario->details, "\n");
+}
+
 static bool add_scenario(struct suite *suite, const struct source *source, const struct line *line,
                          const char *name, struct problem *problem)
 {
@@ -23,12 +31,8 @@ static bool add_scenario(struct suite *suite, const struct source *source, const
     scenario = arena_calloc(arena, 1, sizeof *scenario);
     scenario->name = name;
     scenario->position = line->position;
-    if (!script_compile(&suite->sources, source, line, arena, &scenario->steps, &mistake)) {
-        scenario->outcome = OUTCOME_FAILED;
-        buffer_printf(&scenario->details, "  ");
-        buffer_append_printable(&scenario->details, bytes_of(mistake.text));
-        buffer_printf(&scenario->details, "\n");
-    }
+    if (!script_compile(&suite->sources, source, line, arena, &scenario->steps, &mistake))
+        suite_rule_out(scenario, OUTCOME_FAILED, mistake.text);
     DL_APPEND(suite->scenarios, scenario);
     suite->count++;
     return true;
@@ -51,7 +55,7 @@ static bool add_source(struct suite *suite, const struct source *source, struct 
     if (source == NULL)
         return false;
     for (const struct line *line = source->lines; line != NULL; line = line->next) {
-        const char *name = line_after(line, "scenario");
+        const char *name = source_line_after(line, "scenario");
         if (name != NULL && is_wanted(suite, name) &&
             !add_scenario(suite, source, line, name, problem))
             return false;

@@ -8,7 +8,6 @@ enum outcome {
     OUTCOME_PASSED, /* Or not failed so far. */
     OUTCOME_FAILED,
     OUTCOME_SKIPPED,
-    OUTCOME_COUNT,
 };
 
 struct scenario {
@@ -35,10 +34,13 @@ struct suite {
 };
 
 /* A scenario with a mistake in it is added, as failed. */
-bool suite_add_built_in(struct suite *suite, struct problem *problem);
+[[nodiscard]] bool suite_add_built_in(struct suite *suite, struct problem *problem);
 /* A file, or each .scenario file in or below a folder. */
-bool suite_add_path(struct suite *suite, const char *path, struct problem *problem);
+[[nodiscard]] bool suite_add_path(struct suite *suite, const char *path, struct problem *problem);
 
+/* Gives the scenario that outcome without playing it, and a line that says why. */
+void suite_rule_out(struct scenario *scenario, enum outcome outcome, const char *reason);
 int suite_count(const struct suite *suite, enum outcome outcome);
-bool suite_write_junit(const struct suite *suite, const char *path, struct problem *problem);
+[[nodiscard]] bool suite_write_junit(const struct suite *suite, const char *path,
+                                     struct problem *problem);
 void suite_free(struct suite *suite);

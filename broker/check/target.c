@@ -6,9 +6,7 @@
 #include "broker/check/visit.h"
 #include "protocol/messages.h"
 
-enum {
-    BROKER_RESOURCE = 4
-};
+constexpr int BROKER_RESOURCE = 4;
 
 struct versions target_versions(const struct target *target, const struct api_spec *api)
 {

@@ -4,10 +4,8 @@
 #include "broker/check/access.h"
 #include "protocol/codec/json.h"
 
-enum {
-    API_KEY_LIMIT = 128,
-    MOST_NODES = 64,
-};
+constexpr int API_KEY_LIMIT = 128;
+constexpr int MOST_NODES = 64;
 
 struct target_node {
     int32_t id;
@@ -26,7 +24,7 @@ struct target {
 };
 
 /* Set the address and the timeout first. End with target_free(), after a failure too. */
-bool target_survey(struct target *target, struct problem *problem);
+[[nodiscard]] bool target_survey(struct target *target, struct problem *problem);
 void target_free(struct target *target);
 
 /* The versions that the target advertises and the codec knows. */

@@ -3,10 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum {
-    DEEPEST_NESTING = 16,
-    MOST_REPEATS = 200 << 20,
-};
+constexpr int DEEPEST_NESTING = 16;
+constexpr int MOST_REPEATS = 200 << 20;
 
 struct parser {
     const char *next;
@@ -241,13 +239,4 @@ struct term *term_parse_fields(const char **text, struct arena *arena, struct pr
 
     *text = parser.next;
     return object;
-}
-
-struct term *term_parse_value(const char **text, struct arena *arena, struct problem *problem)
-{
-    struct parser parser = {.next = *text, .arena = arena, .problem = problem};
-    struct term *term = parse_value(&parser);
-
-    *text = parser.next;
-    return term;
 }

@@ -48,8 +48,8 @@ struct term {
 };
 
 /* Reads fields as an object, up to the end of the line, "->" or "&". Advances *text. */
-struct term *term_parse_fields(const char **text, struct arena *arena, struct problem *problem);
-struct term *term_parse_value(const char **text, struct arena *arena, struct problem *problem);
+[[nodiscard]] struct term *term_parse_fields(const char **text, struct arena *arena,
+                                             struct problem *problem);
 
 /* Where the word at `text` ends, counting whatever it brackets or quotes as part of it. */
 const char *term_skip(const char *text);

@@ -10,9 +10,7 @@
 #include "protocol/messages/consumer_protocol.msg.h"
 #include "protocol/support/byte_order.h"
 
-enum {
-    LONGEST_SHOWN_TEXT = 400
-};
+constexpr int LONGEST_SHOWN_TEXT = 400;
 
 static char *full_name(const struct scope *scope, struct bytes name)
 {
@@ -21,7 +19,7 @@ static char *full_name(const struct scope *scope, struct bytes name)
     return xasprintf("%s%.*s", is_relative ? scope->actor : "", BYTES_ARGS(name));
 }
 
-void scope_set(const struct scope *scope, const char *name, json_t *value)
+void value_set_variable(const struct scope *scope, const char *name, json_t *value)
 {
     char *key = full_name(scope, bytes_of(name));
 

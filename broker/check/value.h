@@ -12,13 +12,14 @@ struct scope {
 };
 
 /* The caller owns the result, which is NULL on failure. A field `key[]` keeps that spelling. */
-json_t *value_of(const struct term *term, const struct scope *scope);
+[[nodiscard]] json_t *value_of(const struct term *term, const struct scope *scope);
 
 /* Takes over `value`. */
-void scope_set(const struct scope *scope, const char *name, json_t *value);
+void value_set_variable(const struct scope *scope, const char *name, json_t *value);
 
 /* The schema of subscription{...} or assignment{...}, or NULL with the problem set. */
-const struct schema *value_embedded_schema(const struct term *term, struct problem *problem);
+[[nodiscard]] const struct schema *value_embedded_schema(const struct term *term,
+                                                         struct problem *problem);
 
 /* Text as it is, and a number or boolean as it is written. False for anything else. */
 bool value_append_text(const json_t *value, struct buffer *out);

@@ -132,7 +132,7 @@ static json_t *note_groups(struct visit *visit, const json_t *names)
     return member_ids;
 }
 
-static bool send_message(struct actor *actor, const struct request *request, json_t *envelope,
+static bool send_message(struct actor *actor, const struct actor_request *request, json_t *envelope,
                          json_t *message, const json_t *groups)
 {
     struct visit *visit = actor->visit;
@@ -159,7 +159,7 @@ static bool send_message(struct actor *actor, const struct request *request, jso
     return true;
 }
 
-bool actor_send(struct actor *actor, const struct request *request)
+bool actor_send(struct actor *actor, const struct actor_request *request)
 {
     struct visit *visit = actor->visit;
     const struct api_spec *api = request->api;
@@ -185,7 +185,7 @@ bool actor_send(struct actor *actor, const struct request *request)
     return sent;
 }
 
-static bool read_reply(struct actor *actor, struct bytes frame, struct reply *reply)
+static bool read_reply(struct actor *actor, struct bytes frame, struct actor_reply *reply)
 {
     struct visit *visit = actor->visit;
     struct open_request *open = actor->open_requests;
@@ -193,7 +193,7 @@ static bool read_reply(struct actor *actor, struct bytes frame, struct reply *re
     if (open == NULL)
         return problem_set(visit->problem, "a reply came that no request asked for");
     actor->open_requests = open->next;
-    *reply = (struct reply){.api = open->api, .version = open->version};
+    *reply = (struct actor_reply){.api = open->api, .version = open->version};
     /* Bytes after a reply's end fail a scenario, but must not keep all the others from running. */
     bool is_strict = strcmp(actor->name, OWN_ACTOR) != 0;
     if (!envelope_open(frame, open->correlation_id, is_strict, reply, visit->problem))
@@ -207,7 +207,7 @@ static bool read_reply(struct actor *actor, struct bytes frame, struct reply *re
     return true;
 }
 
-enum arrival actor_receive(struct actor *actor, int timeout_ms, struct reply *reply)
+enum arrival actor_receive(struct actor *actor, int timeout_ms, struct actor_reply *reply)
 {
     const struct open_request *open = actor->open_requests;
     struct link *link = actor->links[open != NULL ? open->node : actor->last_node];
@@ -215,7 +215,7 @@ enum arrival actor_receive(struct actor *actor, int timeout_ms, struct reply *re
     struct bytes frame;
     enum arrival arrival = link != NULL ? link_receive(link, timeout_ms, &frame) : ARRIVAL_CLOSED;
 
-    *reply = (struct reply){0};
+    *reply = (struct actor_reply){0};
     if (arrival == ARRIVAL_NOT_YET) {
         problem_set(problem, "no reply%s%s came within %d ms", open != NULL ? " to " : "",
                     open != NULL ? open->api->name : "", timeout_ms);
@@ -237,8 +237,8 @@ json_t *visit_ask(struct visit *visit, int node, const struct api_spec *api, jso
 {
     const struct target *target = visit->target;
     struct actor *actor = visit_actor(visit, OWN_ACTOR);
-    struct request request = {api, target_versions(target, api).last, json_object(), fields};
-    struct reply reply = {0};
+    struct actor_request request = {api, target_versions(target, api).last, json_object(), fields};
+    struct actor_reply reply = {0};
 
     if (node != BEST_NODE)
         json_object_set_new(request.fields, "node", json_integer(target->nodes[node].id));
@@ -260,6 +260,6 @@ bool visit_may_retry(const struct visit *visit, int64_t started_ms)
 
     if (waited_ms >= visit->target->timeout_ms)
         return false;
-    link_sleep_ms(MIN(waited_ms + 1, PAUSE_BEFORE_RETRY_MS));
+    uv_sleep(MIN(waited_ms + 1, PAUSE_BEFORE_RETRY_MS));
     return true;
 }

@@ -3,12 +3,10 @@
 
 #include "broker/check/target.h"
 
-enum {
-    BEST_NODE = -1, /* The coordinator or leader of what the request names. */
-    PAUSE_BEFORE_RETRY_MS = 20,
-};
+constexpr int BEST_NODE = -1; /* The coordinator or leader of what the request names. */
+constexpr int PAUSE_BEFORE_RETRY_MS = 20;
 
-struct request {
+struct actor_request {
     const struct api_spec *api;
     int version;
     json_t *fields;   /* As shape_message() takes them, with those of the envelope among them. */
@@ -16,7 +14,7 @@ struct request {
     bool has_no_reply;
 };
 
-struct reply {
+struct actor_reply {
     const struct api_spec *api;
     int version;
     json_t *fields; /* The caller's to free. Includes elapsed_ms, the time since the request. */
@@ -48,11 +46,12 @@ void visit_free(struct visit *visit);
 
 /* The client of that name, which is also its client id. It connects to nodes as it needs them. */
 struct actor *visit_actor(struct visit *visit, const char *name);
-bool actor_send(struct actor *actor, const struct request *request);
+[[nodiscard]] bool actor_send(struct actor *actor, const struct actor_request *request);
 /* To the node that it last used. */
-bool actor_send_bytes(struct actor *actor, struct bytes bytes);
+[[nodiscard]] bool actor_send_bytes(struct actor *actor, struct bytes bytes);
 /* Awaits the reply to its oldest open request, and disconnects if the broker has. */
-enum arrival actor_receive(struct actor *actor, int timeout_ms, struct reply *reply);
+[[nodiscard]] enum arrival actor_receive(struct actor *actor, int timeout_ms,
+                                         struct actor_reply *reply);
 bool actor_awaits_reply(const struct actor *actor);
 void actor_disconnect(struct actor *actor);
 

@@ -12,11 +12,9 @@
 #include "broker/net/system.h"
 
 /* As shells report them. */
-enum {
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127,
-    EXIT_SIGNAL_BASE = 128
-};
+constexpr int EXIT_CANNOT_RUN = 126;
+constexpr int EXIT_NOT_FOUND = 127;
+constexpr int EXIT_SIGNAL_BASE = 128;
 
 /* For what a command that was told to stop has left running, between SIGTERM and SIGKILL. */
 constexpr int GRACE_MS = 2000;

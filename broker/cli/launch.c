@@ -7,12 +7,41 @@
 #include "broker/cli/print.h"
 #include "broker/control/fault_json.h"
 
+/* UTC by arithmetic, because the C library's conversions first load the time zone's file. */
+static void append_time(struct buffer *out)
+{
+    uv_timeval64_t now;
+
+    uv_gettimeofday(&now);
+    int seconds = (int)(now.tv_sec % 86400);
+    buffer_printf(out, "%02d:%02d:%02d.%03dZ ", seconds / 3600, seconds / 60 % 60, seconds % 60,
+                  now.tv_usec / 1000);
+}
+
+static void write_log_line(struct logger *logger, enum log_level level, struct bytes line)
+{
+    static const char *const labels[] = {
+        [LOG_LEVEL_INFO] = "", [LOG_LEVEL_WARNING] = "warning: ", [LOG_LEVEL_ERROR] = "error: "};
+    struct buffer out = {0};
+
+    if (level == LOG_LEVEL_INFO && CONTAINER_OF(logger, struct launch, logger)->hides_info)
+        return;
+    if (level != LOG_LEVEL_TRACE) {
+        append_time(&out);
+        buffer_printf(&out, "muster: %s", labels[level]);
+    }
+    buffer_append(&out, line.data, line.size);
+    buffer_append(&out, "\n", 1);
+    fwrite(out.data, 1, out.size, stderr);
+    buffer_free(&out);
+}
+
 static bool add_fault(struct broker *broker, struct bytes text, struct problem *problem)
 {
     json_error_t error;
     json_t *json = json_loads(text.data, JSON_REJECT_DUPLICATES, &error);
     bool added = json_is_object(json)
-                     ? add_fault_from_json(broker, json, problem) != NULL
+                     ? fault_add_from_json(broker, json, problem) != NULL
                      : problem_set(problem, "write a JSON object, such as "
                                             "'{\"api\":\"Produce\",\"delay_ms\":500}'");
 
@@ -39,8 +68,8 @@ int launch_read_options(struct launch *launch, enum options_use use, int argc, c
     struct problem problem;
 
     *launch =
-        (struct launch){.log = standard_error_logger(), .control.apply_options = apply_options};
-    if (options_load(&launch->options, use, argc, argv, environ, &launch->log.logger, &problem))
+        (struct launch){.logger.write = write_log_line, .control.apply_options = apply_options};
+    if (options_load(&launch->options, use, argc, argv, environ, &launch->logger, &problem))
         return EXIT_SUCCESS;
     print_error("%s", problem.text);
     return EXIT_USAGE;
@@ -53,9 +82,9 @@ int launch_start(struct launch *launch)
     struct problem problem;
 
     /* Ports come first, so that a busy one leaves no directory behind. */
-    if (server_bind(server, settings, launch->options.listeners, &launch->log.logger, &problem) &&
+    if (server_bind(server, settings, launch->options.listeners, &launch->logger, &problem) &&
         control_open(&launch->control, server, settings, &problem) &&
-        server_start(server, settings, &launch->log.logger, &problem)) {
+        server_start(server, settings, &launch->logger, &problem)) {
         launch->control.started_empty = server->broker->cluster->topics == NULL;
         launch->bootstrap = kafka_ports_bootstrap(&server->ports);
         launch->control_url = control_url(&launch->control);

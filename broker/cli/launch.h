@@ -3,11 +3,11 @@
 
 #include "broker/cli/options.h"
 #include "broker/control/control.h"
-#include "broker/net/standard_error.h"
 
 struct launch {
     struct options options;
-    struct standard_error log;
+    struct logger logger; /* A line each on standard error, with the time. */
+    bool hides_info;
     struct server server;
     struct control control;
     char *bootstrap;
@@ -15,6 +15,7 @@ struct launch {
 };
 
 /* Both print why they failed, and return the exit status. End with launch_end() in any case. */
-int launch_read_options(struct launch *launch, enum options_use use, int argc, char **argv);
-int launch_start(struct launch *launch);
+[[nodiscard]] int launch_read_options(struct launch *launch, enum options_use use, int argc,
+                                      char **argv);
+[[nodiscard]] int launch_start(struct launch *launch);
 void launch_end(struct launch *launch);

@@ -26,8 +26,9 @@ enum options_use {
 
 /* argv[0] is skipped, and `environment` is as `environ`. Settings that do not apply are reported
  * to the logger. End with options_free(), after a failure too. */
-bool options_load(struct options *options, enum options_use use, int argc, char **argv,
-                  char **environment, struct logger *logger, struct problem *problem);
+[[nodiscard]] bool options_load(struct options *options, enum options_use use, int argc,
+                                char **argv, char **environment, struct logger *logger,
+                                struct problem *problem);
 void options_free(struct options *options);
 
 /* Appends a line for each option, for --help. */

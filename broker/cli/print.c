@@ -6,24 +6,17 @@
 
 #include "protocol/support/arena.h"
 
-enum {
-    MOST_COLUMNS = 16,
-    COLUMN_GAP = 2,
-    WIDEST_ALIGNED_CELL = 80
-};
+constexpr int MOST_COLUMNS = 16;
+constexpr int COLUMN_GAP = 2;
+constexpr int WIDEST_ALIGNED_CELL = 80;
 
-static void print_escaped(FILE *stream, const char *prefix, const char *format, va_list arguments)
-    PRINTF_LIKE(3, 0);
-
+PRINTF_LIKE(3, 0)
 static void print_escaped(FILE *stream, const char *prefix, const char *format, va_list arguments)
 {
-    struct buffer raw = {0};
     struct buffer line = {0};
 
-    buffer_vprintf(&raw, format, arguments);
-    buffer_append_printable(&line, buffer_bytes(&raw));
+    buffer_vprintf_printable(&line, format, arguments);
     fprintf(stream, "%s%.*s\n", prefix, BYTES_ARGS(buffer_bytes(&line)));
-    buffer_free(&raw);
     buffer_free(&line);
 }
 

@@ -8,13 +8,12 @@
 
 #include "broker/cli/command.h"
 #include "broker/cli/print.h"
+#include "protocol/support/words.h"
 
 #define USUAL_URL "http://127.0.0.1:9192"
 
 /* Longer than any wait, which has a timeout of its own. */
-enum {
-    TIMEOUT_S = 2 * 24 * 3600
-};
+constexpr int TIMEOUT_S = 2 * 24 * 3600;
 
 struct answer {
     struct event_base *base;
@@ -37,17 +36,6 @@ int remote_usage(const struct remote *remote, const char *format, ...)
     return EXIT_USAGE;
 }
 
-static bool is_among(const char *name, const char *names)
-{
-    for (const char *rest = names; rest != NULL && *rest != '\0'; rest += strspn(rest, " ")) {
-        struct bytes each = {rest, strcspn(rest, " ")};
-        if (bytes_equal(each, bytes_of(name)))
-            return true;
-        rest += each.size;
-    }
-    return false;
-}
-
 /* Reads the option at **argv, and steps past its value. */
 static int read_option(struct remote *remote, char ***argv, const char *flags)
 {
@@ -60,7 +48,7 @@ static int read_option(struct remote *remote, char ***argv, const char *flags)
         return EXIT_SUCCESS;
     }
     if (value == NULL)
-        value = is_among(name, flags) ? "true" : *++*argv;
+        value = list_index_of(bytes_of(flags), bytes_of(name)) >= 0 ? "true" : *++*argv;
     if (value == NULL)
         return remote_usage(remote, "%s needs a value", option);
     for (char *dash; (dash = strchr(name, '-')) != NULL;)

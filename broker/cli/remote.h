@@ -9,9 +9,7 @@
 #define REMOTE_HELP                                                                                \
     "\nAlso: --control URL (or MUSTER_CONTROL), --token TOKEN (or MUSTER_TOKEN), --json\n"
 
-enum {
-    MOST_WORDS = 8
-};
+constexpr int MOST_WORDS = 8;
 
 /* A subcommand's arguments. --control URL, --token and --json are taken out; any other
  * "--some-name VALUE" becomes the parameter "some_name", which the broker checks. */
@@ -26,15 +24,16 @@ struct remote {
     struct arena arena;
 };
 
-/* The `run` of a struct command calls this. `flags` names, with spaces between, the options that
- * take no value. Returns what `act` does, which is the exit status. */
-int remote_run(int argc, char **argv, const char *flags, int (*act)(struct remote *remote));
+/* Reads the arguments, and returns what `act` does. See struct command. */
+[[nodiscard]] int remote_run(int argc, char **argv, const char *flags,
+                             int (*act)(struct remote *remote));
 
 /* Sends the parameters, and prints the reply: as JSON under --json, and otherwise with `print`.
  * Each "%s" in `path` takes a string, which is percent-encoded. A refusal goes to standard error.
  * Returns the exit status. */
-int remote_call(struct remote *remote, void (*print)(const json_t *reply), const char *method,
-                const char *path, ...) PRINTF_LIKE(4, 5);
+[[nodiscard]] int remote_call(struct remote *remote, void (*print)(const json_t *reply),
+                              const char *method, const char *path, ...) PRINTF_LIKE(4, 5);
 
 /* Says what is wrong and where the help is. Returns EXIT_USAGE. */
-int remote_usage(const struct remote *remote, const char *format, ...) PRINTF_LIKE(2, 3);
+[[nodiscard]] int remote_usage(const struct remote *remote, const char *format, ...)
+    PRINTF_LIKE(2, 3);

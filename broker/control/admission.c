@@ -22,26 +22,27 @@ static bool is_same_site(const char *origin, const char *host)
     return after_scheme != NULL && strcasecmp(after_scheme + strlen("://"), host) == 0;
 }
 
-int admit_site(const struct credentials *credentials, bool is_loopback_only,
-               struct problem *problem)
+int admission_check_site(const struct admission_headers *sent, bool is_loopback_only,
+                         struct problem *problem)
 {
-    const char *host = credentials->host != NULL ? credentials->host : "localhost";
+    const char *host = sent->host != NULL ? sent->host : "localhost";
 
     /* Anywhere else the token guards against a name that was pointed here. */
     if (is_loopback_only && !names_loopback(host))
         problem_set(problem, "the Host header is \"%s\"; use localhost or 127.0.0.1", host);
-    else if (credentials->origin != NULL && !is_same_site(credentials->origin, host))
-        problem_set(problem, "pages from \"%s\" may not control muster", credentials->origin);
+    else if (sent->origin != NULL && !is_same_site(sent->origin, host))
+        problem_set(problem, "pages from \"%s\" may not control muster", sent->origin);
     else
         return STATUS_OK;
     return STATUS_FORBIDDEN;
 }
 
-int admit_caller(const struct credentials *credentials, const char *token, struct problem *problem)
+int admission_check_caller(const struct admission_headers *sent, const char *token,
+                           struct problem *problem)
 {
     const char scheme[] = "Bearer ";
-    const char *header = credentials->authorization;
-    const char *site = credentials->fetch_site != NULL ? credentials->fetch_site : "none";
+    const char *header = sent->authorization;
+    const char *site = sent->fetch_site != NULL ? sent->fetch_site : "none";
 
     /* A browser sends no Origin with the GET for an image, a frame or a link. */
     if (strcmp(site, "none") != 0 && strcmp(site, "same-origin") != 0) {

@@ -4,7 +4,7 @@
 #include "broker/control/route.h"
 
 /* Headers as sent, or NULL. */
-struct credentials {
+struct admission_headers {
     const char *host;
     const char *origin;
     const char *fetch_site;
@@ -12,7 +12,8 @@ struct credentials {
 };
 
 /* Each gives STATUS_OK, or the status to refuse with. */
-int admit_site(const struct credentials *credentials, bool is_loopback_only,
-               struct problem *problem);
+[[nodiscard]] int admission_check_site(const struct admission_headers *sent, bool is_loopback_only,
+                                       struct problem *problem);
 /* For routes that are not public. `token` is NULL if none is needed. */
-int admit_caller(const struct credentials *credentials, const char *token, struct problem *problem);
+[[nodiscard]] int admission_check_caller(const struct admission_headers *sent, const char *token,
+                                         struct problem *problem);

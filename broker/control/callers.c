@@ -67,8 +67,8 @@ static void on_readable(evutil_socket_t socket, short events, void *context)
         caller->on_left(caller->context);
 }
 
-static void turn_out(struct callers *callers, struct evhttp_connection *connection,
-                     const char *limit)
+static void close_for_limit(struct callers *callers, struct evhttp_connection *connection,
+                            const char *limit)
 {
     if (limit != callers->last_warning)
         log_warning(callers->logger, "closing control connections to stay within %s", limit);
@@ -85,7 +85,7 @@ static void admit_newcomer(struct callers *callers)
     callers->newcomer = NULL;
     bufferevent_getcb(stream, NULL, NULL, NULL, &connection);
     if (connection != NULL && bufferevent_getfd(stream) >= callers->descriptor_limit) {
-        turn_out(callers, connection, "`ulimit -n`");
+        close_for_limit(callers, connection, "`ulimit -n`");
     } else if (connection != NULL) {
         struct caller *caller = xmalloc(sizeof *caller);
         *caller = (struct caller){callers, connection};
@@ -113,9 +113,9 @@ static void review(evutil_socket_t none, short events, void *context)
         struct caller *caller = earlier;
         earlier = caller == callers->all ? NULL : caller->prev;
         if (!caller->is_held && callers->count > callers->most_count)
-            turn_out(callers, caller->connection, "control.max.connections and `ulimit -n`");
+            close_for_limit(callers, caller->connection, "control.max.connections and `ulimit -n`");
         else if (!caller->is_held && bytes_of_caller(caller) > 0)
-            turn_out(callers, caller->connection, "control.max.buffered.bytes");
+            close_for_limit(callers, caller->connection, "control.max.buffered.bytes");
     }
 }
 

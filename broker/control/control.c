@@ -21,16 +21,13 @@ struct control_reply control_reply_written(struct reply_writer writer)
 struct control_reply control_refuse(int status, const char *format, ...)
 {
     struct buffer reason = {0};
-    struct buffer printable = {0};
     va_list arguments;
 
     va_start(arguments, format);
-    buffer_vprintf(&reason, format, arguments);
+    buffer_vprintf_printable(&reason, format, arguments);
     va_end(arguments);
-    buffer_append_printable(&printable, buffer_bytes(&reason));
-    json_t *json = json_pack("{ss%}", "error", buffer_bytes(&printable).data, printable.size);
+    json_t *json = json_pack("{ss%}", "error", buffer_bytes(&reason).data, reason.size);
     buffer_free(&reason);
-    buffer_free(&printable);
     return (struct control_reply){status, json};
 }
 

@@ -21,8 +21,8 @@ struct control {
 };
 
 /* Binds the port of a server that has bound its own. Close it after a failure too. */
-bool control_open(struct control *control, struct server *server, const struct settings *settings,
-                  struct problem *problem);
+[[nodiscard]] bool control_open(struct control *control, struct server *server,
+                                const struct settings *settings, struct problem *problem);
 /* Refuses every call that is waiting for something. */
 void control_cancel_calls(struct control *control, const char *reason);
 /* Before server_close(). Accepts a zeroed struct. */

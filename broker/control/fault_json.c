@@ -5,9 +5,7 @@
 #include "protocol/codec/json.h"
 #include "protocol/support/nearest.h"
 
-enum {
-    LONGEST_DELAY_MS = 24 * 3600 * 1000
-};
+constexpr int LONGEST_DELAY_MS = 24 * 3600 * 1000;
 
 static const char *const action_names[] = {[FAULT_DISCONNECT] = "disconnect",
                                            [FAULT_LOSE_REPLY] = "lose_reply",
@@ -97,7 +95,7 @@ static bool read_action(const json_t *json, struct fault_rule *rule, struct prob
     return parameter_integer(json, "delay_ms", 0, LONGEST_DELAY_MS, &rule->delay_ms, problem);
 }
 
-const struct fault_rule *add_fault_from_json(struct broker *broker, json_t *json,
+const struct fault_rule *fault_add_from_json(struct broker *broker, json_t *json,
                                              struct problem *problem)
 {
     struct fault_rule rule = {0};

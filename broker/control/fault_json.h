@@ -8,6 +8,6 @@
 #define FAULT_PARAMETERS "api client group topic partition node skip count error delay_ms action"
 
 /* Checks the rule and puts it in force. NULL if it is wrong. */
-const struct fault_rule *add_fault_from_json(struct broker *broker, json_t *json,
-                                             struct problem *problem);
+[[nodiscard]] const struct fault_rule *fault_add_from_json(struct broker *broker, json_t *json,
+                                                           struct problem *problem);
 json_t *fault_to_json(const struct fault_rule *rule);

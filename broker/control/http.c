@@ -13,14 +13,12 @@
 #include "broker/control/routing.h"
 #include "protocol/support/map.h"
 
-enum {
-    LARGEST_HEADERS_SIZE = 128 * 1024,
-    /* Up to this many times the limit, a body is read, so that its refusal can be JSON. */
-    BODY_TOLERANCE = 16,
-    ACCEPT_PAUSE_MS = 50,
-    /* A reply in the making is not yet counted as buffered, so few are made at a time. */
-    MOST_BRIEF_CALLS = 4,
-};
+constexpr int LARGEST_HEADERS_SIZE = 128 * 1024;
+/* Up to this many times the limit, a body is read, so that its refusal can be JSON. */
+constexpr int BODY_TOLERANCE = 16;
+constexpr int ACCEPT_PAUSE_MS = 50;
+/* A reply in the making is not yet counted as buffered, so few are made at a time. */
+constexpr int MOST_BRIEF_CALLS = 4;
 
 struct http {
     struct http_options options;
@@ -100,19 +98,19 @@ static int read_call(const struct http *http, struct http_call *call, struct pro
     struct evbuffer *input = evhttp_request_get_input_buffer(call->request);
     const struct evhttp_uri *uri = evhttp_request_get_evhttp_uri(call->request);
     const char *path = evhttp_uri_get_path(uri);
-    const struct credentials credentials = {
+    const struct admission_headers sent = {
         .host = evhttp_find_header(headers, "Host"),
         .origin = evhttp_find_header(headers, "Origin"),
         .fetch_site = evhttp_find_header(headers, "Sec-Fetch-Site"),
         .authorization = evhttp_find_header(headers, "Authorization"),
     };
 
-    int status = admit_site(&credentials, http->is_loopback_only, problem);
+    int status = admission_check_site(&sent, http->is_loopback_only, problem);
     if (status == STATUS_OK)
-        status = find_route(method_name(evhttp_request_get_command(call->request)),
-                            path != NULL ? path : "", &call->call, &call->route, problem);
+        status = routing_find(method_name(evhttp_request_get_command(call->request)),
+                              path != NULL ? path : "", &call->call, &call->route, problem);
     if (status == STATUS_OK && !call->route->is_public)
-        status = admit_caller(&credentials, http->options.token, problem);
+        status = admission_check_caller(&sent, http->options.token, problem);
     if (status != STATUS_OK)
         return status;
 
@@ -130,7 +128,8 @@ static int read_call(const struct http *http, struct http_call *call, struct pro
         return STATUS_TOO_LARGE;
     }
     struct bytes body = {(const char *)evbuffer_pullup(input, -1), size};
-    return read_parameters(call->route, evhttp_uri_get_query(uri), body, &call->call, problem);
+    return routing_read_parameters(call->route, evhttp_uri_get_query(uri), body, &call->call,
+                                   problem);
 }
 
 static void hand_over_queued(struct http *http, int most)

@@ -35,7 +35,7 @@ struct http_options {
 };
 
 /* NULL if there is no thread or descriptor to be had. */
-struct http *http_start(const struct http_options *options);
+[[nodiscard]] struct http *http_start(const struct http_options *options);
 /* From any thread. Ends the call. */
 void http_answer(struct http *http, struct http_call *call);
 /* Waits for the thread to end, so that no more calls are handed over. */

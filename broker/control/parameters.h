@@ -9,17 +9,18 @@
  * A handler then returns control_bad_request(&problem). */
 
 /* The text borrows from `parameters`. */
-bool parameter_text(const json_t *parameters, const char *name, struct bytes *value,
-                    struct problem *problem);
-bool parameter_flag(const json_t *parameters, const char *name, bool *value,
-                    struct problem *problem);
+[[nodiscard]] bool parameter_text(const json_t *parameters, const char *name, struct bytes *value,
+                                  struct problem *problem);
+[[nodiscard]] bool parameter_flag(const json_t *parameters, const char *name, bool *value,
+                                  struct problem *problem);
 /* A name that is "ms" or ends in "_ms" also takes a unit: 500ms, 45s, 10m, 2h, 7d. */
-bool parameter_integer(const json_t *parameters, const char *name, int64_t least, int64_t most,
-                       int64_t *value, struct problem *problem);
+[[nodiscard]] bool parameter_integer(const json_t *parameters, const char *name, int64_t least,
+                                     int64_t most, int64_t *value, struct problem *problem);
 /* "api", by name. */
-bool parameter_api(const json_t *parameters, struct api_table *apis, const struct api_spec **value,
-                   struct problem *problem);
+[[nodiscard]] bool parameter_api(const json_t *parameters, struct api_table *apis,
+                                 const struct api_spec **value, struct problem *problem);
 
 bool parameter_is_given(const json_t *parameters, const char *name);
 /* Whether every member is among `names`, which has spaces between them. */
-bool parameters_are_known(json_t *parameters, const char *names, struct problem *problem);
+[[nodiscard]] bool parameters_are_known(json_t *parameters, const char *names,
+                                        struct problem *problem);

@@ -22,9 +22,7 @@ enum {
     STATUS_DISK_FULL = 507,
 };
 
-enum {
-    MOST_PATH_PARTS = 2
-};
+constexpr int MOST_PATH_PARTS = 2;
 
 /* `write` runs on another thread, so `subject` must be constant, or in the call's arena. */
 struct reply_writer {
@@ -78,7 +76,7 @@ struct control_reply control_reply(json_t *json);
 struct control_reply control_reply_written(struct reply_writer writer);
 /* {"error": reason}. The reason may quote clients' text. */
 struct control_reply control_refuse(int status, const char *format, ...) PRINTF_LIKE(2, 3);
-struct control_reply control_bad_request(const struct problem *problem);
+[[nodiscard]] struct control_reply control_bad_request(const struct problem *problem);
 struct control_reply control_later(struct control_reply (*resume)(struct control_call *call),
                                    int64_t delay_ms);
 

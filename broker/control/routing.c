@@ -36,8 +36,8 @@ static bool path_matches(const char *pattern, const char *path, struct bytes *pa
     return *path == '\0';
 }
 
-int find_route(const char *method, const char *path, struct control_call *call,
-               const struct route **route, struct problem *problem)
+int routing_find(const char *method, const char *path, struct control_call *call,
+                 const struct route **route, struct problem *problem)
 {
     struct nearest nearest = {.wanted = bytes_of(path)};
     const struct route *other_method = NULL;
@@ -103,8 +103,8 @@ static bool read_query(const char *query, struct control_call *call, struct prob
     return true;
 }
 
-int read_parameters(const struct route *route, const char *query, struct bytes body,
-                    struct control_call *call, struct problem *problem)
+int routing_read_parameters(const struct route *route, const char *query, struct bytes body,
+                            struct control_call *call, struct problem *problem)
 {
     bool are_good = read_body(body, call, problem) &&
                     read_query(query != NULL ? query : "", call, problem) &&

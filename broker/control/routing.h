@@ -6,8 +6,9 @@
 /* Each gives STATUS_OK, or the status to refuse with. */
 
 /* Fills in call->parts. */
-int find_route(const char *method, const char *path, struct control_call *call,
-               const struct route **route, struct problem *problem);
+[[nodiscard]] int routing_find(const char *method, const char *path, struct control_call *call,
+                               const struct route **route, struct problem *problem);
 /* Fills in call->parameters. `query` may be NULL. */
-int read_parameters(const struct route *route, const char *query, struct bytes body,
-                    struct control_call *call, struct problem *problem);
+[[nodiscard]] int routing_read_parameters(const struct route *route, const char *query,
+                                          struct bytes body, struct control_call *call,
+                                          struct problem *problem);

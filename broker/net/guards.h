@@ -23,9 +23,10 @@ struct guards {
 };
 
 /* Reads keys and users, and writes nothing. */
-bool guards_open(struct guards *guards, const struct settings *settings,
-                 struct listener_specs listeners, struct logger *logger, struct problem *problem);
+[[nodiscard]] bool guards_open(struct guards *guards, const struct settings *settings,
+                               struct listener_specs listeners, struct logger *logger,
+                               struct problem *problem);
 /* Makes the certificates that were not given. The data directory must be open. */
-bool guards_certify(struct guards *guards, const struct settings *settings, struct logger *logger,
-                    struct problem *problem);
+[[nodiscard]] bool guards_certify(struct guards *guards, const struct settings *settings,
+                                  struct logger *logger, struct problem *problem);
 void guards_close(struct guards *guards);

@@ -30,8 +30,9 @@ struct kafka_ports {
 };
 
 /* Binds them all; connections queue until kafka_ports_serve(). Close them after a failure too. */
-bool kafka_ports_open(struct kafka_ports *ports, struct listener_specs listeners,
-                      int32_t node_count, struct connections *connections, struct problem *problem);
+[[nodiscard]] bool kafka_ports_open(struct kafka_ports *ports, struct listener_specs listeners,
+                                    int32_t node_count, struct connections *connections,
+                                    struct problem *problem);
 /* Accepts connections, following the nodes of the broker's present cluster as they stop and start.
  */
 void kafka_ports_serve(struct kafka_ports *ports);

@@ -8,10 +8,8 @@
 
 #include "broker/net/system.h"
 
-enum {
-    BACKLOG = 65535,
-    FREE_PORT_TRIES = 20
-};
+constexpr int BACKLOG = 65535;
+constexpr int FREE_PORT_TRIES = 20;
 
 static struct address_text describe(const struct sockaddr_storage *address)
 {

@@ -6,9 +6,7 @@
 
 #include "protocol/support/problem.h"
 
-enum {
-    MOST_PORT_SOCKETS = 2
-};
+constexpr int MOST_PORT_SOCKETS = 2;
 
 /* A numeric address. An IPv4 one reads the same through a socket of either family. */
 struct address_text {
@@ -30,12 +28,12 @@ struct port {
 
 /* An empty host, or localhost, is both loopbacks. Number 0 picks a free port. `option` is what the
  * user should change if the port is taken. */
-bool port_open(struct port *port, const char *host, int number, const char *option,
-               struct problem *problem);
+[[nodiscard]] bool port_open(struct port *port, const char *host, int number, const char *option,
+                             struct problem *problem);
 void port_watch(struct port *port, uv_loop_t *loop);
 void port_unwatch(struct port *port);
 /* Refuses connections, or takes them again under the same number. Unwatches the port. */
-bool port_set_listening(struct port *port, bool listening, struct problem *problem);
+[[nodiscard]] bool port_set_listening(struct port *port, bool listening, struct problem *problem);
 /* Accepts a port that never opened. */
 void port_close(struct port *port);
 

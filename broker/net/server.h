@@ -20,13 +20,14 @@ struct server {
 };
 
 /* Binds the ports, and touches nothing else. End with server_close(), after a failure too. */
-bool server_bind(struct server *server, const struct settings *settings,
-                 struct listener_specs listeners, struct logger *logger, struct problem *problem);
+[[nodiscard]] bool server_bind(struct server *server, const struct settings *settings,
+                               struct listener_specs listeners, struct logger *logger,
+                               struct problem *problem);
 /* Recovers the broker and starts accepting. */
-bool server_start(struct server *server, const struct settings *settings, struct logger *logger,
-                  struct problem *problem);
+[[nodiscard]] bool server_start(struct server *server, const struct settings *settings,
+                                struct logger *logger, struct problem *problem);
 /* As broker_reset(), keeping the ports. After a failure the server stops. */
-bool server_reset(struct server *server, struct problem *problem);
+[[nodiscard]] bool server_reset(struct server *server, struct problem *problem);
 
 /* Returns after server_stop(). */
 void server_run(struct server *server);

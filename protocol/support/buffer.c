@@ -59,6 +59,15 @@ void buffer_append_printable(struct buffer *buffer, struct bytes text)
     }
 }
 
+void buffer_vprintf_printable(struct buffer *buffer, const char *format, va_list arguments)
+{
+    struct buffer raw = {0};
+
+    buffer_vprintf(&raw, format, arguments);
+    buffer_append_printable(buffer, buffer_bytes(&raw));
+    buffer_free(&raw);
+}
+
 void buffer_drop_front(struct buffer *buffer, size_t size)
 {
     buffer->size -= size;

@@ -48,6 +48,8 @@ void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments
 
 /* Appends text that is safe on one line of a log or terminal: controls and stray bytes as \xNN. */
 void buffer_append_printable(struct buffer *buffer, struct bytes text);
+void buffer_vprintf_printable(struct buffer *buffer, const char *format, va_list arguments)
+    PRINTF_LIKE(2, 0);
 
 void buffer_drop_front(struct buffer *buffer, size_t size);
 /* Leaves the buffer zeroed. */

@@ -1,6 +1,5 @@
 #include "broker/cli/command.h"
 #include "broker/cli/print.h"
-#include "broker/cli/remote.h"
 
 static void print_addresses(const json_t *addresses)
 {
@@ -16,11 +15,6 @@ static int act(struct remote *remote)
     return remote_call(remote, print_addresses, only_asks ? "GET" : "POST", "/v1/advertised");
 }
 
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, NULL, act);
-}
-
 const struct command advertise_command = {
     .name = "advertise",
     .summary = "change the address that clients are told to dial",
@@ -33,5 +27,5 @@ const struct command advertise_command = {
             "  --port N           node 1's port; the other nodes follow it\n"
             "  --node N           change only this node\n"
             "  --listener NAME    change this listener (the first)\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
 };

@@ -94,7 +94,8 @@ static bool parse_arguments(struct arguments *arguments, int argc, char **argv,
             return false;
     if (!arguments->lists && optind == argc)
         return problem_set(problem, "name the broker, as in: muster check localhost:9092");
-    if (!arguments->lists && !address_parse(argv[optind++], &arguments->target.address, problem))
+    if (!arguments->lists &&
+        !link_parse_address(argv[optind++], &arguments->target.address, problem))
         return false;
     arguments->suite.filters = argv + optind;
     return true;

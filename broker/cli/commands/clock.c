@@ -1,6 +1,5 @@
 #include "broker/cli/command.h"
 #include "broker/cli/print.h"
-#include "broker/cli/remote.h"
 
 static double seconds(const json_t *reply, const char *key)
 {
@@ -29,11 +28,6 @@ static int act(struct remote *remote)
     return remote_call(remote, print_clock, "POST", "/v1/clock/advance");
 }
 
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, "retention", act);
-}
-
 const struct command clock_command = {
     .name = "clock",
     .summary = "skip time, and fire the timeouts that fall due",
@@ -46,5 +40,6 @@ const struct command clock_command = {
         "\n"
         "Disconnected and silenced members expire, as do transactions and old offsets.\n"
         "Connected members keep their remaining time. Record timestamps never move.\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
+    .flags = "retention",
 };

@@ -1,7 +1,6 @@
 #include "broker/cli/command.h"
 #include "broker/cli/group_print.h"
 #include "broker/cli/print.h"
-#include "broker/cli/remote.h"
 
 static void print_explanation(const json_t *explanation)
 {
@@ -23,11 +22,6 @@ static int act(struct remote *remote)
                        remote->words[0]);
 }
 
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, "", act);
-}
-
 const struct command explain_command = {
     .name = "explain",
     .summary = "tell why a group rebalanced, and what that cost",
@@ -36,5 +30,5 @@ const struct command explain_command = {
             "Tells each recent rebalance of the group: who caused it, whom the others waited\n"
             "for, how many partitions moved and how much consumption was lost. During a\n"
             "rebalance, it says who is awaited and which deadline comes next.\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
 };

@@ -1,6 +1,5 @@
 #include "broker/cli/command.h"
 #include "broker/cli/print.h"
-#include "broker/cli/remote.h"
 
 /* Most rules use few of their parameters, so only the columns in use are shown. */
 static void print_rules(const json_t *rules)
@@ -47,11 +46,6 @@ static int act(struct remote *remote)
     return remote_call(remote, print_rule, "DELETE", "/v1/faults/%s", remote->words[1]);
 }
 
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, NULL, act);
-}
-
 const struct command fault_command = {
     .name = "fault",
     .summary = "make requests fail",
@@ -71,5 +65,5 @@ const struct command fault_command = {
             "  --action disconnect    close the connection, and apply nothing\n"
             "  --action lose_reply    apply the request, then close without the reply\n"
             "  --action silence       ignore the client, as if it had crashed\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
 };

@@ -1,7 +1,6 @@
 #include "broker/cli/command.h"
 #include "broker/cli/group_print.h"
 #include "broker/cli/print.h"
-#include "broker/cli/remote.h"
 
 static void print_all(const json_t *findings)
 {
@@ -17,11 +16,6 @@ static int act(struct remote *remote)
     return remote_call(remote, print_all, "GET", "/v1/findings");
 }
 
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, "", act);
-}
-
 const struct command findings_command = {
     .name = "findings",
     .summary = "list what clients did wrong or unwisely",
@@ -29,5 +23,5 @@ const struct command findings_command = {
             "\n"
             "Lists each finding with its evidence and a remedy. A violation breaks the\n"
             "protocol's rules, and fails `muster run --strict`. The rest is advice.\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
 };

@@ -1,7 +1,6 @@
 #include "broker/cli/command.h"
 #include "broker/cli/group_print.h"
 #include "broker/cli/print.h"
-#include "broker/cli/remote.h"
 
 static void print_groups(const json_t *groups)
 {
@@ -77,11 +76,6 @@ static int act(struct remote *remote)
     return remote_usage(remote, "name one group, or none");
 }
 
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, "", act);
-}
-
 const struct command groups_command = {
     .name = "groups",
     .summary = "show groups, their members, offsets and lag",
@@ -90,5 +84,5 @@ const struct command groups_command = {
             "muster groups                    every group, with its state and lag\n"
             "muster groups GROUP              its members, assignments, offsets and lag\n"
             "muster groups rebalance GROUP    force a rebalance now\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
 };

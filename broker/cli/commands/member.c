@@ -1,6 +1,5 @@
 #include "broker/cli/command.h"
 #include "broker/cli/group_print.h"
-#include "broker/cli/remote.h"
 
 static int act(struct remote *remote)
 {
@@ -8,11 +7,6 @@ static int act(struct remote *remote)
         return remote_usage(remote, "name both, as in: muster member expire billing worker-2");
     return remote_call(remote, print_status, "POST", "/v1/groups/%s/members/%s/expire",
                        remote->words[1], remote->words[2]);
-}
-
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, "", act);
 }
 
 const struct command member_command = {
@@ -24,5 +18,5 @@ const struct command member_command = {
             "\n"
             "Removes the member as if its session had ended. MEMBER is its name, a member id,\n"
             "an instance id, or a client id that only one member has.\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
 };

@@ -1,8 +1,6 @@
-#include <string.h>
-
 #include "broker/cli/command.h"
 #include "broker/cli/print.h"
-#include "broker/cli/remote.h"
+#include "protocol/support/words.h"
 
 static const char *text_of(const json_t *object, const char *key)
 {
@@ -53,11 +51,7 @@ static void print_changes(const json_t *reply)
 
 static bool is_action(const char *word)
 {
-    static const char *const actions[] = {"stop", "crash", "start", "lag", "catch-up"};
-    for (size_t i = 0; i < COUNT_OF(actions); i++)
-        if (strcmp(word, actions[i]) == 0)
-            return true;
-    return false;
+    return list_index_of(BYTES("stop,crash,start,lag,catch-up"), bytes_of(word)) >= 0;
 }
 
 static bool is_call(const struct remote *remote, const char *action, int argument_count)
@@ -87,11 +81,6 @@ static int act(struct remote *remote)
                         remote->word_count - 1);
 }
 
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, "", act);
-}
-
 const struct command node_command = {
     .name = "node",
     .summary = "stop, crash, start or lag a node; move leaders and coordinators",
@@ -110,5 +99,5 @@ const struct command node_command = {
         "muster node move-group GROUP [--node ID]\n"
         "muster node move-transaction TRANSACTIONAL_ID [--node ID]\n"
         "                             to that in-sync replica, or to the next one\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
 };

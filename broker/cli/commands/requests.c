@@ -1,6 +1,5 @@
 #include "broker/cli/command.h"
 #include "broker/cli/print.h"
-#include "broker/cli/remote.h"
 
 static void print_requests(const json_t *requests)
 {
@@ -27,11 +26,6 @@ static int act(struct remote *remote)
     return remote_usage(remote, "say \"start\", \"stop\" or nothing");
 }
 
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, NULL, act);
-}
-
 const struct command requests_command = {
     .name = "requests",
     .summary = "show recent requests and their replies",
@@ -43,5 +37,5 @@ const struct command requests_command = {
             "muster requests stop                turn the log off, and empty it\n"
             "\n"
             "Filters: --api NAME, --client ID, --group ID\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
 };

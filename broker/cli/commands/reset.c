@@ -1,6 +1,5 @@
 #include "broker/cli/command.h"
 #include "broker/cli/print.h"
-#include "broker/cli/remote.h"
 
 static void print_done(const json_t *reply)
 {
@@ -12,11 +11,6 @@ static int act(struct remote *remote)
     if (remote->word_count > 0)
         return remote_usage(remote, "reset applies to the whole broker, and takes no name");
     return remote_call(remote, print_done, "POST", "/v1/reset");
-}
-
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, "erase keep-clients", act);
 }
 
 const struct command reset_command = {
@@ -31,5 +25,6 @@ const struct command reset_command = {
             "                   abort transactions, and move committed offsets to the end\n"
             "  --erase          go ahead even if the data directory held data before this "
             "start\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
+    .flags = "erase,keep-clients",
 };

@@ -38,7 +38,7 @@ static int run_beside_broker(struct launch *launch, uv_poll_t *end)
         print_error("%s", problem.text);
         return EXIT_FAILURE;
     }
-    launch->log.hides_info = !launch->options.settings.trace;
+    launch->hides_info = !launch->options.settings.trace;
     bool has_started = launch_start(launch) == EXIT_SUCCESS;
     if (has_started)
         serve_command_to_its_end(launch, &keeper, end);

@@ -1,13 +1,11 @@
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "broker/base/group_config.h"
 #include "broker/base/topic_config.h"
 #include "broker/cli/command.h"
-#include "broker/cli/options.h"
+#include "broker/cli/launch.h"
 #include "broker/cli/print.h"
-#include "broker/net/standard_error.h"
 
 static int compare_names(const void *a, const void *b)
 {
@@ -91,17 +89,12 @@ static int run(int argc, char **argv)
         print_reference();
         return EXIT_SUCCESS;
     }
-    struct standard_error log = standard_error_logger();
-    struct options options;
-    struct problem problem;
-    bool loaded =
-        options_load(&options, OPTIONS_TO_SERVE, argc, argv, environ, &log.logger, &problem);
-    if (loaded)
-        print_in_force(&options);
-    else
-        print_error("%s", problem.text);
-    options_free(&options);
-    return loaded ? EXIT_SUCCESS : EXIT_USAGE;
+    struct launch launch;
+    int status = launch_read_options(&launch, OPTIONS_TO_SERVE, argc, argv);
+    if (status == EXIT_SUCCESS)
+        print_in_force(&launch.options);
+    launch_end(&launch);
+    return status;
 }
 
 const struct command settings_command = {

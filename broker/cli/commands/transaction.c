@@ -1,8 +1,5 @@
-#include <string.h>
-
 #include "broker/cli/command.h"
 #include "broker/cli/print.h"
-#include "broker/cli/remote.h"
 
 static void print_transactions(const json_t *rows)
 {
@@ -25,11 +22,6 @@ static int act(struct remote *remote)
     return remote_usage(remote, "say \"list\", or \"expire\" and a transactional id");
 }
 
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, "", act);
-}
-
 const struct command transaction_command = {
     .name = "transaction",
     .summary = "list transactions, or time one out now",
@@ -38,5 +30,5 @@ const struct command transaction_command = {
             "  list        every transactional id, with its state and open partitions\n"
             "  expire ID   abort the open transaction and fence its producer, as its timeout "
             "would\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
 };

@@ -1,6 +1,5 @@
 #include "broker/cli/command.h"
 #include "broker/cli/group_print.h"
-#include "broker/cli/remote.h"
 
 static int act(struct remote *remote)
 {
@@ -13,11 +12,6 @@ static int act(struct remote *remote)
         json_object_del(remote->parameters, "timeout");
     }
     return remote_call(remote, print_status, "GET", "/v1/groups/%s/wait", remote->words[0]);
-}
-
-static int run(int argc, char **argv)
-{
-    return remote_run(argc, argv, "", act);
 }
 
 const struct command wait_command = {
@@ -33,5 +27,5 @@ const struct command wait_command = {
             "  --timeout TIME    30s unless given\n"
             "\n"
             "On a timeout it fails, and says what the group waits for, and for whom.\n" REMOTE_HELP,
-    .run = run,
+    .act = act,
 };

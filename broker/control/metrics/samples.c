@@ -1,10 +1,8 @@
 #include "broker/control/metrics/samples.h"
 
-enum {
-    NO_PARTITION = -1,
-    BLOCK_SAMPLES = 128,
-    LONGEST_INTEGER = 20,
-};
+constexpr int NO_PARTITION = -1;
+constexpr int BLOCK_SAMPLES = 128;
+constexpr int LONGEST_INTEGER = 20;
 
 enum suffix {
     NO_SUFFIX,

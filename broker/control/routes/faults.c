@@ -21,7 +21,7 @@ static struct control_reply get_faults(struct control_call *call)
 static struct control_reply add_fault(struct control_call *call)
 {
     struct problem problem;
-    const struct fault_rule *rule = add_fault_from_json(call->broker, call->parameters, &problem);
+    const struct fault_rule *rule = fault_add_from_json(call->broker, call->parameters, &problem);
 
     if (rule != NULL)
         return control_reply(fault_to_json(rule));

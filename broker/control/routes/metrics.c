@@ -3,10 +3,9 @@
 #include "broker/control/metrics/measure.h"
 #include "broker/control/route.h"
 
-enum {
-    SLICE_SAMPLES = 4096, /* A slice ends with the group or topic that takes it past this. */
-    PAUSE_MS = 1,
-};
+/* A slice ends with the group or topic that takes it past this. */
+constexpr int SLICE_SAMPLES = 4096;
+constexpr int PAUSE_MS = 1;
 
 /* It lives in its call's arena, and holds names because anything may be deleted meanwhile. */
 struct scrape {

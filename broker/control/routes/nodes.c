@@ -8,10 +8,8 @@
 #include "broker/control/parameters.h"
 #include "broker/control/route.h"
 
-enum {
-    USUAL_PAUSE_MS = 1000,
-    LONGEST_PAUSE_MS = 600000
-};
+constexpr int USUAL_PAUSE_MS = 1000;
+constexpr int LONGEST_PAUSE_MS = 600000;
 
 static struct control_reply disk_is_full(void)
 {

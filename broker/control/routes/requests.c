@@ -3,9 +3,7 @@
 #include "broker/control/parameters.h"
 #include "broker/control/route.h"
 
-enum {
-    USUAL_LIMIT = 1000
-};
+constexpr int USUAL_LIMIT = 1000;
 
 static bool read_filter(struct control_call *call, struct request_filter *filter,
                         struct problem *problem)

@@ -110,7 +110,7 @@ static struct control_reply clear_once_settled(struct control_call *call)
     }
     if (!clear_records(call->broker))
         return disk_is_full();
-    broker_forget_sightings(call->broker);
+    broker_clear_findings_and_log(call->broker);
     return finish(call);
 }
 

@@ -8,9 +8,7 @@
 #include "broker/version.h"
 #include "protocol/codec/json.h"
 
-enum {
-    LONGEST_HOST = 255
-};
+constexpr int LONGEST_HOST = 255;
 
 static struct control_reply get_health(struct control_call *call)
 {

@@ -4,10 +4,8 @@
 #include "broker/control/route.h"
 #include "protocol/codec/json.h"
 
-enum {
-    USUAL_RECORDS = 20,
-    MOST_RECORDS = 100
-};
+constexpr int USUAL_RECORDS = 20;
+constexpr int MOST_RECORDS = 100;
 
 static struct control_reply get_topics(struct control_call *call)
 {

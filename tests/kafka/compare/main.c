@@ -92,11 +92,12 @@ static void require(bool done, const struct problem *problem)
 static struct visit *prepare(struct target *target, const char *address,
                              const struct sequence *model, struct problem *problem)
 {
-    struct topic_wish t = {json_string_value(json_object_get(model->variables, "t")), 3, 1};
-    struct topic_wish u = {json_string_value(json_object_get(model->variables, "u")), 2, 1};
+    struct fixture_topic t = {json_string_value(json_object_get(model->variables, "t")), 3, 1};
+    struct fixture_topic u = {json_string_value(json_object_get(model->variables, "u")), 2, 1};
 
     target->timeout_ms = TIMEOUT_MS;
-    require(address_parse(address, &target->address, problem) && target_survey(target, problem),
+    require(link_parse_address(address, &target->address, problem) &&
+                target_survey(target, problem),
             problem);
     struct visit *visit = visit_new(target, model->prefix, NULL, problem);
     require(fixtures_create_topic(visit, &t) && fixtures_create_topic(visit, &u), problem);

@@ -93,7 +93,7 @@ struct step *moves_draw(const struct line *moves, const char *actor, const struc
     struct step **last = &steps;
     struct problem cause;
 
-    take_word(&template);
+    step_take_word(&template);
     expand(template, actor, random, &expanded);
     const char *text =
         arena_printf(arena, "%.*s" SEPARATOR, BYTES_ARGS(buffer_bytes(&expanded))).data;

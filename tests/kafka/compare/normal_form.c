@@ -162,7 +162,7 @@ static json_t *normalize(const struct normalizer *normalizer, const char *key, j
     return json_incref(value);
 }
 
-json_t *normal_form(const struct reply *reply, const struct visit *visit, json_t *labels)
+json_t *normal_form(const struct actor_reply *reply, const struct visit *visit, json_t *labels)
 {
     struct normalizer normalizer = {reply->api, visit->topic_ids, labels};
     const char *member_id = json_string_value(json_object_get(reply->fields, "member_id"));

@@ -83,7 +83,7 @@ static void tell_difference(struct buffer *story, const char *key, json_t *ours,
 
 /* Kafka never answers a parked request that is displaced, or a parked sync whose member is removed.
  * muster does, on purpose. */
-static bool is_one_that_kafka_forgets(const struct duel *duel, const struct reply *reply)
+static bool is_one_that_kafka_forgets(const struct duel *duel, const struct actor_reply *reply)
 {
     bool may_be_removed =
         has_text(reply->fields, "error_code", "UNKNOWN_MEMBER_ID") ||
@@ -95,7 +95,7 @@ static bool is_one_that_kafka_forgets(const struct duel *duel, const struct repl
 
 static void judge(struct duel *duel, const char *actor, const enum arrival *arrivals)
 {
-    const struct reply *reply = &duel->players[MUSTER].reply;
+    const struct actor_reply *reply = &duel->players[MUSTER].reply;
     json_t *forms[SIDE_COUNT] = {NULL};
 
     for (int side = 0; side < SIDE_COUNT; side++)
@@ -136,7 +136,7 @@ static void compare_reply(struct duel *duel, const char *actor, bool was_parked,
 
     arrivals[KAFKA] = player_receive(kafka, actor, timeout_ms);
     if (!was_parked) {
-        json_t *errors = reply_errors(muster->reply.fields);
+        json_t *errors = match_list_errors(muster->reply.fields);
         duel->was_refused = arrivals[MUSTER] != ARRIVAL_DONE || json_array_size(errors) > 0;
         duel->several_left = muster->reply.api == &leave_group_api &&
                              json_array_size(json_object_get(muster->reply.fields, "members")) > 1;
@@ -179,9 +179,9 @@ static json_t *describe_group(struct duel *duel, int side)
 {
     struct player *player = &duel->players[side];
     json_t *group = json_object_get(player->scope.variables, "group");
-    struct reply reply = {&consumer_group_describe_api, 0,
-                          visit_ask(player->visit, 0, &consumer_group_describe_api,
-                                    json_pack("{s:O}", "group_ids", group))};
+    struct actor_reply reply = {&consumer_group_describe_api, 0,
+                                visit_ask(player->visit, 0, &consumer_group_describe_api,
+                                          json_pack("{s:O}", "group_ids", group))};
 
     return normal_form(&reply, player->visit, duel->labels[side]);
 }
@@ -240,8 +240,8 @@ static void tell_step(struct duel *duel, const struct step *step)
     const char *fields = step->text;
 
     if (step->kind == STEP_REQUEST) {
-        take_word(&fields);
-        take_word(&fields);
+        step_take_word(&fields);
+        step_take_word(&fields);
         buffer_printf(&duel->sequence->story, "  %s: %s@%d", step->actor, step->api->name,
                       step->versions.first);
     }
@@ -252,7 +252,7 @@ static bool passes_guard(struct duel *duel, const struct step *step)
 {
     return step->kind != STEP_CHECK ||
            match_reply(step->fields, duel->players[MUSTER].scope.variables, NULL, 0,
-                       &duel->players[MUSTER].scope) == VERDICT_MATCHES;
+                       &duel->players[MUSTER].scope) == MATCH_FOUND;
 }
 
 static void play_move(struct duel *duel, struct random *random, struct arena *arena)
@@ -292,13 +292,13 @@ static void label_producers(const json_t *variables, json_t *labels)
 
 enum sequence_end sequence_play(struct sequence *sequence)
 {
-    struct performance performance = {sequence->opening, sequence->plan, 0, sequence->prefix};
+    struct script_run script_run = {sequence->opening, sequence->plan, 0, sequence->prefix};
     struct duel duel = {.sequence = sequence, .labels = {json_object(), json_object()}};
     struct random random = {sequence->seed};
     struct arena arena = {0};
 
     for (int side = 0; side < SIDE_COUNT; side++) {
-        player_begin(&duel.players[side], &sequence->targets[side], &performance);
+        player_begin(&duel.players[side], &sequence->targets[side], &script_run);
         json_object_update(duel.players[side].scope.variables, sequence->variables);
     }
     play_on_both(&duel, sequence->opening);
