@@ -59,7 +59,9 @@ def values(broker, isolation):
 @each_library
 @pytest.mark.parametrize("protocol", ["classic", "consumer"])
 @pytest.mark.parametrize("start", ["earliest", "latest"])
-def test_a_consumer_that_was_behind_gets_only_what_came_after(protocol, start, broker, puppet):
+def test_a_consumer_that_was_behind_gets_only_what_came_after(
+    library, protocol, start, broker, puppet
+):
     do = puppet(
         *("group.id=billing", f"group.protocol={protocol}", f"auto.offset.reset={start}"),
         *("enable.auto.commit=false", "enable.idempotence=true"),
@@ -73,6 +75,9 @@ def test_a_consumer_that_was_behind_gets_only_what_came_after(protocol, start, b
     do("send stale", "send stale")
     broker.reset(keep_clients=True)
     broker.wait("billing", lag=0, timeout_ms=0)
+    if library == "java":  # It commits its old position again, where librdkafka has nothing new.
+        do("save")
+    assert broker.findings() == []
     assert Observer(broker.bootstrap).committed("billing") == {0: 3}
     do("send first", "send second", "resume")
     assert broker.group("billing")["lag"] == 2

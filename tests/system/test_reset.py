@@ -74,6 +74,7 @@ def test_committed_offsets_move_to_the_start_and_members_stay(start_broker, conn
     broker.restart()
     client = connect(broker.bootstrap)
     assert [client.committed(group, "t", 0) for group in ("behind", "ahead")] == [3, 3]
+    assert (client.commit("behind", "t", 0, 2), client.committed("behind", "t", 0)) == (0, 3)
     write(broker, b"d")
     assert broker.group("behind")["lag"] == 1
 

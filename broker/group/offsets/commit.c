@@ -81,6 +81,9 @@ static enum kafka_error stage_offset(struct groups *groups, const struct group *
     if (!admit(groups, offset, is_pending ? NULL : previous, growth))
         return KAFKA_POLICY_VIOLATION;
     offset->previous = previous != NULL ? previous->offset : -1;
+    /* A consumer that was behind at a reset has yet to hear that it moved. */
+    if (offset->offset >= 0)
+        offset->offset = MAX(offset->offset, partition->cleared_offset);
 
     const struct offset_record record = {
         .offset = offset->offset,
