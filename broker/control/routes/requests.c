@@ -51,7 +51,7 @@ static struct control_reply list(struct control_call *call, bool may_start)
 
 static struct control_reply get_requests(struct control_call *call)
 {
-    return list(call, true);
+    return list(call, false);
 }
 
 static struct control_reply start_and_read(struct control_call *call)
