@@ -151,7 +151,7 @@ static void on_first_connection(struct port *port, int socket)
     const struct http_options options = {
         .port = port,
         .token = control->token,
-        .settings = env->settings,
+        .settings = control->server->broker->host.settings,
         .logger = env->logger,
         .hand_over = hand_over,
         .on_abandoned = &control->wakeup,

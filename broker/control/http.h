@@ -24,9 +24,9 @@ struct http_call {
 };
 
 struct http_options {
-    const struct port *port; /* Stays its owner's. */
-    const char *token;       /* NULL if none is needed. */
-    const struct settings *settings;
+    const struct port *port;         /* Stays its owner's. */
+    const char *token;               /* NULL if none is needed. */
+    const struct settings *settings; /* As at start: a reset frees the ones in force. */
     struct logger *logger;
     /* Called on the HTTP thread. The call is the callee's until http_answer(). */
     void (*hand_over)(void *context, struct http_call *call);
