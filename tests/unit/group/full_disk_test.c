@@ -1,7 +1,9 @@
 /* A classic group's write that finds the disk full is refused, changes nothing, and can be retried.
  */
+#include "broker/group/classic/protocols.h"
 #include "tests/unit/group/fixture.h"
 #include "tests/unit/support/full_journal.h"
+#include "tests/unit/support/observed.h"
 
 static void set_up_on_disk(void)
 {
@@ -36,9 +38,31 @@ START_TEST(a_static_member_keeps_its_place)
 {
     a->instance_id = "one";
     settle_group(a, "0123", NULL);
+    const struct classic_member *member = as_classic(tested_group(world)->members);
+    struct bytes before = arena_copy(&world->arena, protocols_metadata(member));
     journal_fill_after(0);
-    assert_error(call_join(successor_of(a))->error_code, COORDINATOR_NOT_AVAILABLE);
+    struct tester *successor = successor_of(a);
+    successor->topic = "other";
+    successor->session_ms = 2 * SESSION_MS;
+    assert_error(call_join(successor)->error_code, COORDINATOR_NOT_AVAILABLE);
     assert_error(call_heartbeat(a), NONE);
+    ck_assert_int_eq(member->member.session_timeout_ms, SESSION_MS);
+    ck_assert(bytes_equal(protocols_metadata(member), before));
+    ck_assert_str_eq(observed_rebalance(world, "cause"), "\"join\"");
+}
+END_TEST
+
+START_TEST(a_commit_that_fails_leaves_no_group_and_no_finding)
+{
+    journal_fill_after(0);
+    assert_error(call_commit(a, 0, 7), COORDINATOR_NOT_AVAILABLE);
+    ck_assert_ptr_null(tested_group(world));
+    journal_make_room();
+    settle_group(a, "0", NULL);
+    const char *before = observed_findings(world);
+    journal_fill_after(0);
+    assert_error(call_commit(a, 1, 7), COORDINATOR_NOT_AVAILABLE);
+    ck_assert_str_eq(observed_findings(world), before);
 }
 END_TEST
 
@@ -65,4 +89,5 @@ static void tear_down_with_room(void)
 }
 
 RUN_TESTS(set_up_on_disk, tear_down_with_room, no_group_is_created, an_assignment_is_not_handed_out,
-          a_static_member_keeps_its_place, the_last_member_still_leaves_and_the_group_stays)
+          a_static_member_keeps_its_place, a_commit_that_fails_leaves_no_group_and_no_finding,
+          the_last_member_still_leaves_and_the_group_stays)
