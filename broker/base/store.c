@@ -8,7 +8,8 @@
 
 /* Scratch buffers that grew past this are given back after the commit. */
 enum {
-    KEPT_SCRATCH_SIZE = 64 * 1024
+    KEPT_SCRATCH_SIZE = 64 * 1024,
+    REMOVAL_PART_SIZE = 64 * 1024 * 1024,
 };
 
 struct registration {
@@ -20,6 +21,11 @@ struct change {
     const struct record_type *type;
     const void *key;
     const void *value;
+    const struct alias *alias; /* Of the id in its key, or NULL. */
+};
+
+static const struct record_type alias_type = {
+    FIRST_BROKER_RECORD + 1, "alias", &alias_key_schema, &alias_record_schema, aliases_apply,
 };
 
 struct store {
@@ -28,6 +34,7 @@ struct store {
     struct store_waiter *waiters; /* By position. */
     struct buffer changes;        /* Of struct change. */
     struct buffer encoded;
+    struct aliases aliases;
     bool applying;
     struct arena arena;
     alignas(8) char arena_space[4096];
@@ -51,6 +58,7 @@ struct store *store_new(struct journal *journal)
     struct store *store = xcalloc(1, sizeof *store);
 
     store->journal = journal;
+    store_register(store, &alias_type, &store->aliases);
     reset_arena(store);
     return store;
 }
@@ -58,6 +66,7 @@ struct store *store_new(struct journal *journal)
 void store_free(struct store *store)
 {
     assert(store->waiters == NULL);
+    aliases_drop_unrecorded(&store->aliases, true);
     arena_free(&store->arena);
     buffer_free(&store->changes);
     buffer_free(&store->encoded);
@@ -82,6 +91,11 @@ static void apply(struct store *store, const struct change *change)
     store->applying = false;
 }
 
+static struct bytes *id_in(const struct record_type *type, const void *key)
+{
+    return (struct bytes *)((const char *)key + type->id_offset);
+}
+
 static bool recover_entry(void *context, const struct journal_entry *entry, struct problem *problem)
 {
     struct store *store = context;
@@ -96,6 +110,10 @@ static bool recover_entry(void *context, const struct journal_entry *entry, stru
         change.value = message_decode(change.type->value, 0, entry->value, &store->arena);
     if (change.key == NULL || (change.value == NULL && !is_removal))
         return problem_set(problem, "a %s record cannot be decoded", change.type->name);
+    if (change.type->id_kind != NO_ID) {
+        struct bytes *id = id_in(change.type, change.key);
+        *id = aliases_resolve(&store->aliases, change.type->id_kind, *id);
+    }
     apply(store, &change);
     reset_arena(store);
     return true;
@@ -112,16 +130,35 @@ static const void *copy_struct(struct store *store, const struct schema *schema,
                         : memcpy(arena_alloc(&store->arena, schema->size), from, schema->size);
 }
 
+static void stage(struct store *store, const struct record_type *type, const void *key,
+                  const void *value, const struct alias *alias)
+{
+    assert(!store->applying && store->types[type->id].type == type);
+    const struct change change = {type, copy_struct(store, type->key, key),
+                                  copy_struct(store, type->value, value), alias};
+    buffer_append(&store->changes, &change, sizeof change);
+}
+
 void store_stage(struct store *store, const struct record_type *type, const void *key,
                  const void *value)
 {
-    assert(!store->applying && store->types[type->id].type == type);
-    struct change change = {
-        .type = type,
-        .key = copy_struct(store, type->key, key),
-        .value = copy_struct(store, type->value, value),
-    };
-    buffer_append(&store->changes, &change, sizeof change);
+    const struct alias *alias = NULL;
+
+    if (store->journal != NULL && type->id_kind != NO_ID) {
+        struct bytes id = *id_in(type, key);
+        alias = aliases_find(&store->aliases, type->id_kind, id);
+        if (alias == NULL && (alias = aliases_add(&store->aliases, type->id_kind, id)) != NULL)
+            stage(store, &alias_type, &alias->key, &(struct alias_record){alias->text}, NULL);
+    }
+    stage(store, type, key, value, alias);
+}
+
+void store_stage_id_removal(struct store *store, enum id_kind kind, struct bytes id)
+{
+    const struct alias *alias = aliases_find(&store->aliases, kind, id);
+
+    if (alias != NULL)
+        stage(store, &alias_type, &alias->key, NULL, NULL);
 }
 
 struct arena *store_arena(struct store *store)
@@ -140,16 +177,37 @@ static bool encode_part(struct store *store, const struct schema *schema, const 
     return fits;
 }
 
-static bool record(struct store *store, const struct change *changes, size_t count)
+static const void *stored_key(struct store *store, const struct change *change)
+{
+    if (change->alias == NULL)
+        return change->key;
+    const void *key = copy_struct(store, change->type->key, change->key);
+    *id_in(change->type, key) = change->alias->text;
+    return key;
+}
+
+static bool are_removals(const struct change *changes, size_t count)
+{
+    while (count > 0 && changes[count - 1].value == NULL)
+        count--;
+    return count == 0;
+}
+
+/* Gives how many it has recorded. */
+static size_t record(struct store *store, const struct change *changes, size_t count)
 {
     struct journal_entry *entries = arena_alloc(&store->arena, count * sizeof *entries);
+    size_t most_size = are_removals(changes, count) ? REMOVAL_PART_SIZE : SIZE_MAX;
 
+    store->encoded.size = 0;
     for (size_t i = 0; i < count; i++) {
         const struct record_type *type = changes[i].type;
         entries[i].type = type->id;
-        if (!encode_part(store, type->key, changes[i].key, &entries[i].key.size) ||
+        if (!encode_part(store, type->key, stored_key(store, &changes[i]), &entries[i].key.size) ||
             !encode_part(store, type->value, changes[i].value, &entries[i].value.size))
-            return false;
+            return 0;
+        if (store->encoded.size > most_size)
+            count = i + 1;
     }
     const char *next = store->encoded.data;
     for (size_t i = 0; i < count; i++) {
@@ -158,7 +216,7 @@ static bool record(struct store *store, const struct change *changes, size_t cou
         entries[i].value.data = changes[i].value != NULL ? next : NULL;
         next += entries[i].value.size;
     }
-    return journal_append(store->journal, entries, count) == 0;
+    return journal_append(store->journal, entries, count) == 0 ? count : 0;
 }
 
 bool store_commit(struct store *store)
@@ -167,13 +225,17 @@ bool store_commit(struct store *store)
     size_t count = store->changes.size / sizeof *changes;
 
     assert(!store->applying);
-    bool recorded = store->journal == NULL || count == 0 || record(store, changes, count);
-    for (size_t i = 0; recorded && i < count; i++)
-        apply(store, &changes[i]);
+    for (size_t part = 1; count > 0 && part > 0; changes += part, count -= part) {
+        part = store->journal == NULL ? count : record(store, changes, count);
+        for (size_t i = 0; i < part; i++)
+            apply(store, &changes[i]);
+    }
+    if (count > 0)
+        aliases_drop_unrecorded(&store->aliases, false);
     reset_scratch(&store->changes);
     reset_scratch(&store->encoded);
     reset_arena(store);
-    return recorded;
+    return count == 0;
 }
 
 bool store_commit_freeing(struct store *store)

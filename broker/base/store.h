@@ -2,7 +2,7 @@
  * applied, by the same function that recovery uses. Under --memory nothing is encoded. */
 #pragma once
 
-#include "protocol/codec/schema.h"
+#include "broker/base/aliases.h"
 #include "protocol/support/problem.h"
 #include "storage/journal.h"
 
@@ -28,6 +28,9 @@ struct record_type {
      * nothing. Compaction keeps only each key's latest value, so at recovery a record can come
      * before one that it refers to, and a removal can find nothing to remove. */
     void (*apply)(void *owner, const void *key, const void *value);
+    /* Set these if many keys repeat a client's id: see aliases.h. */
+    enum id_kind id_kind;
+    size_t id_offset; /* Of its struct bytes, in the key. */
 };
 
 /* `journal` is NULL under --memory. */
@@ -44,10 +47,13 @@ const struct record_type *store_find_type(const struct store *store, uint8_t id)
  * to must stay valid until it is applied, so it must not be freed by an earlier staged change. */
 void store_stage(struct store *store, const struct record_type *type, const void *key,
                  const void *value);
+/* Stage it after the removal of every key that repeats the id. */
+void store_stage_id_removal(struct store *store, enum id_kind kind, struct bytes id);
 /* Scratch space for staged values. It ends with the next commit. */
 struct arena *store_arena(struct store *store);
 /* Records all that is staged as one atomic change, then applies it in order. Returns false, with
- * nothing applied, if the disk has no room: answer with a retriable error, or try again later. */
+ * nothing applied, if the disk has no room: answer with a retriable error, or try again later.
+ * Only removals whose keys pass 64 MiB are recorded and applied in parts. */
 [[nodiscard]] bool store_commit(struct store *store);
 /* Space is held back for changes that only remove keys, so those succeed on a full disk. This lets
  * another use it: one that frees space too, or that a start cannot do without. */

@@ -71,9 +71,12 @@ void groups_start(struct groups *groups)
     groups->is_started = true;
     HASH_ITER (by_id, groups->by_id, group, next) {
         /* A deleted group leaves nothing but its name behind in recovery. */
-        if (!group->type->resume(group) && group->offsets == NULL)
-            group_free(group);
+        if (group->type->resume(group) || group->offsets != NULL)
+            continue;
+        store_stage_id_removal(groups->env->store, GROUP_ID, group->id);
+        group_free(group);
     }
+    (void)store_commit(groups->env->store); /* An alias that stays does no harm. */
     groups_watch_expiry(groups);
 }
 

@@ -17,6 +17,7 @@ bool group_delete(struct group *group)
 {
     offsets_stage_group_removal(group);
     group->type->stage_removal(group);
+    store_stage_id_removal(group->groups->env->store, GROUP_ID, group->id);
     if (!store_commit(group->groups->env->store))
         return false;
     group_free(group);

@@ -143,9 +143,15 @@ static void apply_participant(void *owner, const void *opaque_key, const void *v
 
 static const struct record_type txn_type = {FIRST_TXN_RECORD, "transaction", &txn_key_schema,
                                             &txn_record_schema, apply_txn};
-static const struct record_type participant_type = {FIRST_TXN_RECORD + 1, "transaction_partition",
-                                                    &participant_key_schema,
-                                                    &participant_record_schema, apply_participant};
+static const struct record_type participant_type = {
+    FIRST_TXN_RECORD + 1,
+    "transaction_partition",
+    &participant_key_schema,
+    &participant_record_schema,
+    apply_participant,
+    TRANSACTIONAL_ID,
+    offsetof(struct participant_key, transactional_id),
+};
 
 enum kafka_error txns_check_writable(const struct txns *txns, struct bytes id)
 {
@@ -235,6 +241,7 @@ static bool expire_id(struct txn *txn)
     struct bytes id = bytes_dup(txn->id);
     remember_expired(txn);
     store_stage(txns->env->store, &txn_type, &(struct txn_key){id}, NULL);
+    store_stage_id_removal(txns->env->store, TRANSACTIONAL_ID, id);
     bool has_expired = txns_commit(txns) == KAFKA_NONE;
     if (has_expired)
         skip_report_add(txns->env, "transactional_id_expiry", NULL_BYTES, id);

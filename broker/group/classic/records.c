@@ -139,8 +139,13 @@ static const struct record_type group_record_type = {
 };
 
 static const struct record_type restart_type = {
-    FIRST_GROUP_RECORD + 3,         "classic_restart", &classic_restart_key_schema,
-    &classic_restart_record_schema, apply_restart,
+    FIRST_GROUP_RECORD + 3,
+    "classic_restart",
+    &classic_restart_key_schema,
+    &classic_restart_record_schema,
+    apply_restart,
+    GROUP_ID,
+    offsetof(struct classic_restart_key, group),
 };
 
 void classic_register_records(struct groups *groups)

@@ -338,13 +338,15 @@ static const struct record_type records[] = {
     {FIRST_CONSUMER_RECORD + GROUP_RECORD, "consumer_group", &consumer_group_key_schema,
      &consumer_group_record_schema, apply_group},
     {FIRST_CONSUMER_RECORD + PROFILE_RECORD, "consumer_profile", &consumer_seat_key_schema,
-     &consumer_profile_schema, apply_profile},
+     &consumer_profile_schema, apply_profile, GROUP_ID, offsetof(struct consumer_seat_key, group)},
     {FIRST_CONSUMER_RECORD + PROGRESS_RECORD, "consumer_progress", &consumer_seat_key_schema,
-     &consumer_progress_schema, apply_progress},
+     &consumer_progress_schema, apply_progress, GROUP_ID,
+     offsetof(struct consumer_seat_key, group)},
     {FIRST_CONSUMER_RECORD + HOLDINGS_RECORD, "consumer_holdings", &consumer_seat_key_schema,
-     &consumer_holdings_schema, apply_holdings},
+     &consumer_holdings_schema, apply_holdings, GROUP_ID,
+     offsetof(struct consumer_seat_key, group)},
     {FIRST_CONSUMER_RECORD + TARGET_RECORD, "consumer_target", &consumer_seat_key_schema,
-     &consumer_target_schema, apply_target},
+     &consumer_target_schema, apply_target, GROUP_ID, offsetof(struct consumer_seat_key, group)},
 };
 
 void consumer_register_records(struct groups *groups)

@@ -202,12 +202,23 @@ static void apply_pending_offset(void *owner, const void *raw_key, const void *v
 }
 
 static const struct record_type offset_type = {
-    FIRST_GROUP_RECORD, "offset", &offset_key_schema, &offset_record_schema, apply_offset,
+    FIRST_GROUP_RECORD,
+    "offset",
+    &offset_key_schema,
+    &offset_record_schema,
+    apply_offset,
+    GROUP_ID,
+    offsetof(struct offset_key, group),
 };
 
 static const struct record_type pending_offset_type = {
-    FIRST_GROUP_RECORD + 1, "pending_offset",     &pending_offset_key_schema,
-    &offset_record_schema,  apply_pending_offset,
+    FIRST_GROUP_RECORD + 1,
+    "pending_offset",
+    &pending_offset_key_schema,
+    &offset_record_schema,
+    apply_pending_offset,
+    GROUP_ID,
+    offsetof(struct pending_offset_key, group),
 };
 
 void offsets_stage(struct store *store, struct bytes group_id, int64_t producer_id,
