@@ -14,7 +14,8 @@ struct actor {
     enum {
         IDLE,
         JOINING,
-        SYNCING
+        SYNCING,
+        HEARTBEATING,
     } doing;
 };
 
@@ -26,7 +27,7 @@ static struct actor actors[ACTORS];
 
 static void recast(struct actor *actor)
 {
-    *actor = (struct actor){tester_new(world, "member")};
+    *actor = (struct actor){tester_new(world, "librdkafka")};
     actor->tester->instance_id = PICK(NULL, NULL, "one", "two");
     actor->tester->join_version =
         actor->tester->instance_id == NULL && random_below(&dice, 3) == 0 ? 3 : JOIN_VERSION;
@@ -36,7 +37,8 @@ static void recast(struct actor *actor)
 static void collect_reply(struct actor *actor)
 {
     if ((actor->doing == JOINING && receive_join(actor->tester) != NULL) ||
-        (actor->doing == SYNCING && receive_sync(actor->tester) != NULL))
+        (actor->doing == SYNCING && receive_sync(actor->tester) != NULL) ||
+        (actor->doing == HEARTBEATING && RECEIVE(actor->tester->client, heartbeat, 4) != NULL))
         actor->doing = IDLE;
 }
 
@@ -56,7 +58,8 @@ static void send_request(struct actor *actor)
                   PICK("23", "1", "339"), tester, PICK("", "2", "0123"), NULL);
         actor->doing = SYNCING;
     } else if (choice < 17) {
-        call_heartbeat(tester);
+        send_heartbeat(tester);
+        actor->doing = HEARTBEATING;
     } else if (choice < 19) {
         call_commit(tester, (int32_t)random_below(&dice, 4), 0);
     } else {
@@ -107,12 +110,14 @@ static void check_invariants(const struct group *group, uint64_t seed)
         ck_abort_msg("seed %d broke an invariant", (int)seed);
 }
 
-static void play(uint64_t seed)
+static void play(uint64_t seed, bool has_listeners)
 {
     dice = (struct random){seed};
-    start_again_with(
-        PICK("group.max.size=3", "group.initial.rebalance.delay.ms=2000", "fast=false"),
-        "group.history.size=3");
+    start_again_with(PICK("group.max.size=3", "group.initial.rebalance.delay.ms=2000", "fast=false",
+                          "fast=true", "fast=true"),
+                     "group.history.size=3");
+    if (!has_listeners)
+        world->broker->groups->listeners = NULL;
     for (int i = 0; i < ACTORS; i++)
         recast(&actors[i]);
     for (int step = 0; step < STEPS; step++) {
@@ -135,7 +140,7 @@ static void play(uint64_t seed)
 START_TEST(a_careless_group_ends_empty_with_every_request_answered)
 {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        play(seed);
+        play(seed, true);
         world_advance_ms(world, 3600000);
         for (int i = 0; i < ACTORS; i++) {
             collect_reply(&actors[i]);
@@ -148,4 +153,16 @@ START_TEST(a_careless_group_ends_empty_with_every_request_answered)
 }
 END_TEST
 
-RUN_TESTS(set_up, tear_down, a_careless_group_ends_empty_with_every_request_answered)
+START_TEST(no_reply_depends_on_the_listeners)
+{
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        play(seed, true);
+        uint32_t digest = world->reply_digest;
+        play(seed, false);
+        ck_assert_msg(world->reply_digest == digest && digest != 0, "seed %d differs", (int)seed);
+    }
+}
+END_TEST
+
+RUN_TESTS(set_up, tear_down, a_careless_group_ends_empty_with_every_request_answered,
+          no_reply_depends_on_the_listeners)

@@ -248,7 +248,11 @@ static void carry_bytes(void *owner)
         ssize_t copied =
             output_copy(session_output(session), buffer_reserve(&client->received, size), size);
         ck_assert_int_gt(copied, 0);
-        client->received.size += (size_t)copied;
+        struct bytes reply = {client->received.data + client->received.size, (size_t)copied};
+        client->world->reply_digest = client->world->reply_digest * 31 +
+                                      map_hash(reply.data, reply.size) +
+                                      (uint32_t)client->world->clock.now_ms;
+        client->received.size += reply.size;
         session_sent(session, (size_t)copied);
     }
     if (session_is_over(session))

@@ -10,8 +10,9 @@ struct world {
     struct broker *broker;
     struct clock clock;
     struct settings settings;
-    struct arena arena; /* Holds every reply until the world ends. Tests may use it too. */
-    struct buffer log;  /* Every log line so far, as one C string. */
+    struct arena arena;    /* Holds every reply until the world ends. Tests may use it too. */
+    uint32_t reply_digest; /* Of every reply so far, and when it came. */
+    struct buffer log;     /* Every log line so far, as one C string. */
 };
 
 /* Settings are "name=value", ending with NULL. A world is in memory unless given "memory=false",
