@@ -6,19 +6,12 @@ from pathlib import Path
 import pytest
 
 from harness import run
-from harness.toolchains import BUILD_SECONDS, CLIENTS, QUICK_JVM, java_classes, node
+from harness.toolchains import BUILD_SECONDS, CLIENTS, node
 from pytest_muster.broker import find_binary
 
 pytestmark = pytest.mark.full
 
 ON_PATH = {"PATH": f"{Path(find_binary()).parent}{os.pathsep}{os.environ['PATH']}"}
-
-
-def test_junit_with_spring_kafka():
-    classes = java_classes(CLIENTS / "java/ExampleTest.java")
-    launcher = ["org.junit.platform.console.ConsoleLauncher", "execute", "-c", "ExampleTest"]
-    report = run(["java", *QUICK_JVM, "-cp", classes, *launcher], env=ON_PATH).stdout
-    assert " 1 tests successful" in report
 
 
 def test_go_testing():

@@ -1,6 +1,6 @@
 """Lints the Java, Go and JavaScript in tests/clients, and the page.
 
-With --format [FILE...], formats them.
+With --format [FILE...], formats them. `make format-java` formats the Java.
 """
 
 import sys
@@ -22,8 +22,6 @@ def biome(*arguments: object) -> None:
 
 
 def format_files(files: list[Path]) -> None:
-    if sources := having(".java", files):
-        run(["clang-format-22", "-i", *sources])
     if sources := having(".go", files):
         run(["gofmt", "-w", *sources])
     if sources := having(".js .css", files):
@@ -31,7 +29,6 @@ def format_files(files: list[Path]) -> None:
 
 
 def lint(files: list[Path]) -> None:
-    run(["clang-format-22", "--dry-run", "--Werror", *having(".java", files)])
     java_classes(*having(".java", files))
     differences = run(["gofmt", "-d", *having(".go", files)]).stdout
     assert not differences, differences

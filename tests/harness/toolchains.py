@@ -41,11 +41,10 @@ def jars(pom: Path = CLIENTS / "java/pom.xml") -> str:
     """The class path of everything that the file depends on."""
 
     def download(folder: Path) -> None:
-        shutil.copy(pom, folder)
-        goal = "dependency:copy-dependencies"
-        run(["mvn", "-q", "-B", goal, "-DoutputDirectory=."], cwd=folder, timeout=BUILD_SECONDS)
+        goals = ["validate", "dependency:copy-dependencies", f"-DoutputDirectory={folder}"]
+        run(["mvn", "-q", "-B", "-f", pom, *goals], timeout=BUILD_SECONDS)
 
-    return f"{cached('jars', [pom], download)}/*"
+    return f"{cached('jars', [pom, ROOT / 'conf/pom.xml'], download)}/*"
 
 
 def java_classes(*sources: Path) -> str:

@@ -1,24 +1,33 @@
 <!-- Apache Kafka's broker and command-line tools. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
-  <groupId>muster</groupId>
+  <parent>
+    <groupId>muster</groupId>
+    <artifactId>toolchain</artifactId>
+    <version>0</version>
+    <relativePath>../../conf/pom.xml</relativePath>
+  </parent>
   <artifactId>real-kafka</artifactId>
-  <version>0</version>
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
-      <version>4.4.0</version>
+      <version>${kafka.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-tools</artifactId>
-      <version>4.4.0</version>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>${slf4j.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
-      <version>1.7.36</version>
+      <version>${slf4j.version}</version>
     </dependency>
   </dependencies>
 </project>

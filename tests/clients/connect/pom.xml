@@ -1,24 +1,33 @@
-<!-- Kafka Connect and its file connectors. -->
+<!-- Kafka Connect, at the last release whose file connectors are published. They do not run on 4.4. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
-  <groupId>muster</groupId>
+  <parent>
+    <groupId>muster</groupId>
+    <artifactId>toolchain</artifactId>
+    <version>0</version>
+    <relativePath>../../../conf/pom.xml</relativePath>
+  </parent>
   <artifactId>kafka-connect</artifactId>
-  <version>0</version>
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-runtime</artifactId>
-      <version>4.3.0</version>
+      <version>4.3.1</version>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-file</artifactId>
-      <version>4.3.0</version>
+      <version>4.3.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>${slf4j.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
-      <version>1.7.36</version>
+      <version>${slf4j.version}</version>
     </dependency>
   </dependencies>
 </project>

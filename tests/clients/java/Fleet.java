@@ -1,3 +1,8 @@
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
@@ -6,11 +11,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Properties;
-
-import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** Consumers that start and stop on command. tests/clients/test_rolling_restart.py describes it. */
 public class Fleet extends Thread implements ConsumerRebalanceListener {
@@ -25,7 +25,7 @@ public class Fleet extends Thread implements ConsumerRebalanceListener {
     public static void main(String[] words) throws Exception {
         var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         var running = new HashMap<String, Fleet>();
-        for (String line; (line = input.readLine()) != null;) {
+        for (String line; (line = input.readLine()) != null; ) {
             String name = line.split(" ")[1];
             if (line.startsWith("start")) {
                 running.put(name, new Fleet(name, words));
@@ -69,7 +69,15 @@ public class Fleet extends Thread implements ConsumerRebalanceListener {
 
     private void report(String event, Collection<TopicPartition> partitions) {
         var indexes = partitions.stream().map(TopicPartition::partition).toList();
-        System.out.println("{\"client\":\"" + getName() + "\",\"event\":\"" + event
-            + "\",\"seconds\":" + System.nanoTime() / 1e9 + ",\"partitions\":" + indexes + "}");
+        System.out.println(
+                "{\"client\":\""
+                        + getName()
+                        + "\",\"event\":\""
+                        + event
+                        + "\",\"seconds\":"
+                        + System.nanoTime() / 1e9
+                        + ",\"partitions\":"
+                        + indexes
+                        + "}");
     }
 }

@@ -1,14 +1,14 @@
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Scanner;
-
-import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
 
 /**
  * Several consumers in one process, for BOOTSTRAP TOPIC GROUP. Each line of standard input is NAME
@@ -18,11 +18,21 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 public class Migration {
     public static void main(String[] words) throws Exception {
         var members = new HashMap<String, Member>();
-        for (var input = new Scanner(System.in); input.hasNextLine();) {
+        for (var input = new Scanner(System.in); input.hasNextLine(); ) {
             String[] line = input.nextLine().split(" ");
-            var settings = new HashMap<String, Object>(
-                Map.of("bootstrap.servers", words[0], "group.id", words[2], "client.id", line[0],
-                    "group.protocol", line[1], "auto.offset.reset", "earliest"));
+            var settings =
+                    new HashMap<String, Object>(
+                            Map.of(
+                                    "bootstrap.servers",
+                                    words[0],
+                                    "group.id",
+                                    words[2],
+                                    "client.id",
+                                    line[0],
+                                    "group.protocol",
+                                    line[1],
+                                    "auto.offset.reset",
+                                    "earliest"));
             for (int i = 2; i < line.length; i++) {
                 settings.put(line[i].split("=")[0], line[i].split("=")[1]);
             }

@@ -1,12 +1,12 @@
-import java.time.Duration;
-import java.util.List;
-import java.util.Properties;
-
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Properties;
 
 /** A producer and a consumer that take one step for each line. See test_reset.py. */
 public class Puppet {
@@ -19,7 +19,7 @@ public class Puppet {
         for (String word : words) {
             settings.put(word.split("=")[0], word.split("=")[1]);
         }
-        for (String line; (line = IO.readln()) != null;) {
+        for (String line; (line = IO.readln()) != null; ) {
             try {
                 IO.println("ok " + step(line.split(" ")));
             } catch (Exception failure) {

@@ -1,7 +1,3 @@
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
-
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -16,6 +12,10 @@ import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.transaction.KafkaTransactionManager;
 
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+
 /**
  * Copies a topic exactly once with a transactional listener: BOOTSTRAP INPUT OUTPUT GROUP NAME. The
  * listener throws in every seventh transaction after sending it.
@@ -26,9 +26,10 @@ public class SpringPipeline {
     private static String[] arguments;
     private final AtomicInteger number = new AtomicInteger();
     private final DefaultKafkaProducerFactory<String, String> producers =
-        new DefaultKafkaProducerFactory<>(
-            Map.of("bootstrap.servers", arguments[0], "transactional.id", arguments[4]),
-            new StringSerializer(), new StringSerializer());
+            new DefaultKafkaProducerFactory<>(
+                    Map.of("bootstrap.servers", arguments[0], "transactional.id", arguments[4]),
+                    new StringSerializer(),
+                    new StringSerializer());
     private final KafkaTemplate<String, String> template = new KafkaTemplate<>(producers);
 
     public static void main(String[] words) {
@@ -40,14 +41,24 @@ public class SpringPipeline {
     @Bean
     ConcurrentKafkaListenerContainerFactory<String, String> kafkaListenerContainerFactory() {
         Map<String, Object> settings =
-            Map.of("bootstrap.servers", arguments[0], "group.id", arguments[3], "auto.offset.reset",
-                "earliest", "isolation.level", "read_committed", "max.poll.records", 100);
+                Map.of(
+                        "bootstrap.servers",
+                        arguments[0],
+                        "group.id",
+                        arguments[3],
+                        "auto.offset.reset",
+                        "earliest",
+                        "isolation.level",
+                        "read_committed",
+                        "max.poll.records",
+                        100);
         var factory = new ConcurrentKafkaListenerContainerFactory<String, String>();
-        factory.setConsumerFactory(new DefaultKafkaConsumerFactory<>(
-            settings, new StringDeserializer(), new StringDeserializer()));
+        factory.setConsumerFactory(
+                new DefaultKafkaConsumerFactory<>(
+                        settings, new StringDeserializer(), new StringDeserializer()));
         factory.setBatchListener(true);
-        factory.getContainerProperties().setKafkaAwareTransactionManager(
-            new KafkaTransactionManager<>(producers));
+        factory.getContainerProperties()
+                .setKafkaAwareTransactionManager(new KafkaTransactionManager<>(producers));
         return factory;
     }
 

@@ -1,11 +1,11 @@
-import java.util.List;
-import java.util.Properties;
-
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.state.Stores;
+
+import java.util.List;
+import java.util.Properties;
 
 /** Counts words under exactly_once_v2, and prints each state: BOOTSTRAP INPUT OUTPUT STATE_DIR. */
 public class WordCount {
@@ -21,12 +21,12 @@ public class WordCount {
 
         var builder = new StreamsBuilder();
         builder.<String, String>stream(arguments[1])
-            .flatMapValues(line -> List.of(line.split(" ")))
-            .groupBy((key, word) -> word)
-            .count(Materialized.as(Stores.inMemoryKeyValueStore("counts")))
-            .toStream()
-            .mapValues(count -> Long.toString(count))
-            .to(arguments[2]);
+                .flatMapValues(line -> List.of(line.split(" ")))
+                .groupBy((key, word) -> word)
+                .count(Materialized.as(Stores.inMemoryKeyValueStore("counts")))
+                .toStream()
+                .mapValues(count -> Long.toString(count))
+                .to(arguments[2]);
 
         var streams = new KafkaStreams(builder.build(), settings);
         streams.setStateListener((state, previous) -> System.out.println(state));

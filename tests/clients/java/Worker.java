@@ -1,3 +1,12 @@
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
@@ -8,15 +17,6 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.errors.WakeupException;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Kafka's own client. tests/harness/workers.py describes the command line. */
 public class Worker {
@@ -41,13 +41,13 @@ public class Worker {
         var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         try (var producer = new KafkaProducer<>(settings, text, text)) {
             var deliveries = new ArrayList<Future<?>>();
-            for (String line; (line = input.readLine()) != null;) {
+            for (String line; (line = input.readLine()) != null; ) {
                 String[] pair = line.split(":", 2);
                 deliveries.add(producer.send(new ProducerRecord<>(topic, pair[0], pair[1])));
             }
             for (var delivery : deliveries) {
-                    delivery.get();
-                }
+                delivery.get();
+            }
         }
     }
 
@@ -57,10 +57,12 @@ public class Worker {
         var text = new StringDeserializer();
         var status = new CompletableFuture<Integer>();
         try (var consumer = new KafkaConsumer<>(settings, text, text)) {
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-                consumer.wakeup();
-                Runtime.getRuntime().halt(status.join());
-            }));
+            Runtime.getRuntime()
+                    .addShutdownHook(
+                            new Thread(() -> {
+                                consumer.wakeup();
+                                Runtime.getRuntime().halt(status.join());
+                            }));
             consumer.subscribe(List.of(topic));
             while (true) {
                 for (var got : consumer.poll(Duration.ofSeconds(1))) {
