@@ -2,7 +2,7 @@
 BENCH := $(BUILD)/bench
 BENCH_PROGRAMS := $(addprefix $(BENCH)/,load echo mock assignors)
 
-.PHONY: bench bench-growth bench-recording bench-programs
+.PHONY: bench bench-growth bench-recording bench-spring bench-programs
 
 bench: bench-programs $(MUSTER) static python-environment
 	@$(PYTHON) -m bench.compare $(ARGS)
@@ -13,6 +13,9 @@ bench-growth: bench-programs $(MUSTER) python-environment
 bench-recording: bench-programs $(MUSTER) python-environment
 	@conf/install-packages valgrind
 	@$(PYTHON) -m bench.recording
+
+bench-spring: package-java python-environment
+	@MUSTER_DIST=$(abspath $(DIST)) $(PYTHON) -m bench.spring $(ARGS)
 
 bench-programs: $(BENCH_PROGRAMS)
 
