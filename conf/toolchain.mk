@@ -16,7 +16,7 @@ MACHINE := $(firstword $(TARGET))
 
 PKG_CONFIG ?= pkg-config
 MODULES := $(shell $(PKG_CONFIG) --exists libuv-static 2>/dev/null && echo libuv-static || echo libuv) \
-           jansson libevent_pthreads libevent libpcre2-8 libssl libcrypto zlib liblz4 libzstd
+           jansson libevent_pthreads libevent libssl libcrypto zlib liblz4 libzstd
 ask_modules = $(shell $(PKG_CONFIG) --static $(1) $(MODULES) 2>/dev/null)
 SYSTEM_CPPFLAGS := $(patsubst -I%,-isystem %,$(call ask_modules,--cflags-only-I))
 # Snappy's makers publish no file for pkg-config.

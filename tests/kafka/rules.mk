@@ -2,7 +2,7 @@
 FULL_TESTS += test-kafka test-kafka-full
 
 COMPARE := $(BUILD)/tests/kafka/compare
-LIST_DECLARATIONS := $(BUILD)/tests/kafka/list_declarations
+KAFKA_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/kafka/*.c))
 
 .PHONY: test-kafka test-kafka-full with-kafka kafka-tool
 
@@ -10,11 +10,11 @@ $(COMPARE): $(call objects,$(wildcard tests/kafka/compare/*.c)) $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(LIBRARIES)
 
-$(LIST_DECLARATIONS): $(call objects,tests/kafka/list_declarations.c) $(LIBRARY)
+$(KAFKA_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(LIBRARIES)
 
-test-kafka: $(MUSTER) $(COMPARE) $(LIST_DECLARATIONS) python-environment
+test-kafka: $(MUSTER) $(COMPARE) $(KAFKA_PROGRAMS) python-environment
 	@conf/install-packages test
 	@$(PYTEST) -s -m 'not full' tests/kafka
 

@@ -81,7 +81,7 @@ def test_the_binary_is_static_and_small(image):
 def test_the_notices_cover_everything_linked_in(image):
     notices = (image / "THIRD-PARTY-NOTICES").read_text()
     headings = " ".join(re.findall(r"^======== (.*) ========$", notices, re.MULTILINE))
-    libraries = "libc6 gcc libuv jansson libevent pcre2 libssl zlib snappy lz4 zstd uthash"
+    libraries = "libc6 gcc libuv jansson libevent libssl zlib snappy lz4 zstd uthash"
     assert [name for name in libraries.split() if name not in headings] == []
     assert "END OF TERMS AND CONDITIONS" in notices
 

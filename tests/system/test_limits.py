@@ -212,7 +212,7 @@ def test_a_costly_pattern_stalls_nobody(capped, dial, tmp_path, pattern):
     (scenario := tmp_path / "pattern.scenario").write_text(
         "scenario pattern\n"
         "  a: ConsumerGroupHeartbeat member_id=a member_epoch=0 rebalance_timeout_ms=60000\n"
-        f'    topic_partitions=[] subscribed_topic_regex="{pattern}" -> *\n'
+        f'    topic_partitions=[] subscribed_topic_regex="{pattern}"\n'
     )
     assert run_muster("check", broker.bootstrap, "--file", scenario, "--newest").returncode == 0
     assert dial(broker).is_served()

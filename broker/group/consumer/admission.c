@@ -62,13 +62,10 @@ static bool check_regex(struct groups *groups, const struct consumer_group *grou
     static const char limit[] = "group.consumer.max.regexes";
     static const struct subscriptions none;
     const struct subscriptions *all = group != NULL ? &group->subscriptions : &none;
-    const struct pattern *known = subscriptions_find_pattern(all, regex);
     const char *fault;
 
-    if (known != NULL)
-        return !known->is_too_costly ||
-               refuse_regex(verdict, regex,
-                            "matching it costs more than group.consumer.regex.max.cost");
+    if (subscriptions_find_pattern(all, regex) != NULL)
+        return true;
     struct matcher *matcher = matcher_new(regex, 0, &fault);
     if (matcher == NULL)
         return refuse_regex(verdict, regex, fault);

@@ -1,118 +1,138 @@
+/* Follows every path through the automaton at once, so each step runs once per character at most.
+ */
 #include "broker/group/consumer/matcher.h"
 
 #include <stdlib.h>
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
 #include "broker/group/consumer/re2_syntax.h"
 
 enum {
-    LONGEST_PATTERN = 32767,
-    MOST_PATHS = 128,
-};
-
-/* PCRE2's automaton keeps two lists of three numbers for each path that it follows at once. */
-#define WORKSPACE_SIZE(paths) (2 + 6 * (paths))
-
-static const char TOO_LARGE[] = "expression too large";
-
-/* PCRE2 does not say what a match cost, so each gets the least allowance that has been enough so
- * far, and is charged all of it. Backtracking is quicker for ordinary patterns, but explodes on
- * some that RE2 takes in its stride, such as (a*)*b. Those end up with the automaton. */
-static const struct effort {
-    uint32_t steps;
-    uint32_t paths;
-} efforts[] = {
-    {.steps = 64},    {.steps = 256}, {.steps = 1024}, {.steps = 4096},
-    {.steps = 16384}, {.paths = 16},  {.paths = 48},   {.paths = MOST_PATHS},
+    LONGEST_TOPIC_NAME = 249,
+    NO_CHARACTER = -1,
+    REPLACEMENT_CHARACTER = 0xFFFD,
 };
 
 struct matcher {
-    pcre2_code *code;
-    pcre2_match_data *result;
-    pcre2_match_context *limits;
-    size_t effort;
+    struct bytes pattern;
     int64_t budget;
+    int32_t longest_name; /* That the program is right for. */
+    struct re2_program program;
+    /* Each has room for every step, and for the end. */
+    int32_t *reached, *readers;
+    int64_t *reached_at; /* The latest place at which each step was. */
+    int32_t reached_count;
+    int64_t place; /* Counts on from name to name. */
+    struct arena arena;
 };
 
-static pcre2_code *compile(struct bytes pattern, const char **fault)
+static const char *compile(struct matcher *matcher, int32_t longest_name)
 {
-    struct buffer rewritten = {0};
-    pcre2_code *code = NULL;
-    PCRE2_SIZE offset;
-    int error;
+    struct arena *arena = &matcher->arena;
+    struct re2_program program;
+    const char *fault = re2_compile(matcher->pattern, longest_name, arena, &program);
+    if (fault != NULL)
+        return fault;
 
-    *fault = pattern.size > LONGEST_PATTERN ? TOO_LARGE : re2_to_pcre(pattern, &rewritten);
-    if (*fault == NULL) {
-        code = pcre2_compile((PCRE2_SPTR)buffer_bytes(&rewritten).data, rewritten.size,
-                             PCRE2_UTF | PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS, &error, &offset,
-                             NULL);
-        if (code == NULL)
-            *fault = error == PCRE2_ERROR_UNKNOWN_POSIX_CLASS ||
-                             error == PCRE2_ERROR_UNKNOWN_UNICODE_PROPERTY
-                         ? "invalid character class range"
-                         : TOO_LARGE;
-    }
-    buffer_free(&rewritten);
-    return code;
+    size_t room = (size_t)program.steps.count + 1;
+    matcher->program = program;
+    matcher->longest_name = longest_name;
+    matcher->reached = arena_alloc(arena, room * sizeof *matcher->reached);
+    matcher->readers = arena_alloc(arena, room * sizeof *matcher->readers);
+    matcher->reached_at = arena_calloc(arena, room, sizeof *matcher->reached_at);
+    return NULL;
 }
 
 struct matcher *matcher_new(struct bytes pattern, int64_t budget, const char **fault)
 {
-    pcre2_code *code = compile(pattern, fault);
-    if (code == NULL)
-        return NULL;
-
-    struct matcher *matcher = xcalloc(1, sizeof *matcher);
-    matcher->code = code;
-    matcher->budget = budget;
-    matcher->result = pcre2_match_data_create(1, NULL);
-    matcher->limits = pcre2_match_context_create(NULL);
-    if (matcher->result == NULL || matcher->limits == NULL)
-        abort();
-    return matcher;
+    struct matcher *matcher = xmalloc(sizeof *matcher);
+    *matcher = (struct matcher){pattern, budget};
+    *fault = compile(matcher, LONGEST_TOPIC_NAME);
+    if (*fault == NULL)
+        return matcher;
+    matcher_free(matcher);
+    return NULL;
 }
 
-static int backtrack(struct matcher *matcher, struct bytes name, uint32_t most_steps)
+static int32_t what_holds_between(int32_t before, int32_t after)
 {
-    matcher->budget -= most_steps;
-    pcre2_set_match_limit(matcher->limits, most_steps);
-    return pcre2_match(matcher->code, (PCRE2_SPTR)name.data, name.size, 0, PCRE2_ENDANCHORED,
-                       matcher->result, matcher->limits);
+    return (before == NO_CHARACTER ? AT_TEXT_START | AT_LINE_START : 0) |
+           (after == NO_CHARACTER ? AT_TEXT_END | AT_LINE_END : 0) |
+           (before == '\n' ? AT_LINE_START : 0) | (after == '\n' ? AT_LINE_END : 0) |
+           (char_is_word(before) != char_is_word(after) ? AT_WORD_EDGE : AT_NO_WORD_EDGE);
 }
 
-static int run_automaton(struct matcher *matcher, struct bytes name, size_t most_paths)
+static void reach(struct matcher *matcher, int32_t index)
 {
-    int workspace[WORKSPACE_SIZE(MOST_PATHS)];
+    if (matcher->reached_at[index] != matcher->place)
+        matcher->reached[matcher->reached_count++] = index;
+    matcher->reached_at[index] = matcher->place;
+}
 
-    /* At each character it compares every path with every other, several to a step. */
-    matcher->budget -= (int64_t)(name.size * most_paths * most_paths / 4);
-    int outcome = pcre2_dfa_match(matcher->code, (PCRE2_SPTR)name.data, name.size, 0, 0,
-                                  matcher->result, NULL, workspace, WORKSPACE_SIZE(most_paths));
-    /* It reports the longest match first. */
-    bool is_partial = outcome >= 0 && pcre2_get_ovector_pointer(matcher->result)[1] < name.size;
-    return is_partial ? PCRE2_ERROR_NOMATCH : outcome;
+/* Takes every step that needs no character. Returns how many are left to read one. */
+static int32_t spread(struct matcher *matcher, int32_t holds)
+{
+    int32_t count = 0;
+    while (matcher->reached_count > 0) {
+        int32_t index = matcher->reached[--matcher->reached_count];
+        if (index == matcher->program.steps.count)
+            continue;
+        struct re2_step step = matcher->program.steps.items[index];
+        matcher->budget--;
+        if (step.kind == RE2_READ)
+            matcher->readers[count++] = index;
+        if (step.kind == RE2_JUMP || step.kind == RE2_FORK)
+            reach(matcher, index + step.operand);
+        if (step.kind == RE2_FORK || (step.kind == RE2_REQUIRE && (step.operand & holds) != 0))
+            reach(matcher, index + 1);
+    }
+    return count;
+}
+
+/* Returns false if a class cannot tell. */
+static bool read_character(struct matcher *matcher, int32_t reader_count, int32_t character)
+{
+    const struct re2_program *program = &matcher->program;
+    matcher->place++;
+    for (const int32_t *at = matcher->readers; at < matcher->readers + reader_count; at++) {
+        const struct char_class *class = &program->classes.items[program->steps.items[*at].operand];
+        enum membership membership = char_class_test(class, character);
+        matcher->budget -= character > INT8_MAX ? class->ranges.count : 0;
+        if (membership == CLASS_CANNOT_TELL || (character > INT8_MAX && matcher->budget <= 0))
+            return false;
+        if (membership == CLASS_INCLUDES)
+            reach(matcher, *at + 1);
+    }
+    return true;
 }
 
 enum match matcher_test(struct matcher *matcher, struct bytes name)
 {
-    for (; matcher->effort < COUNT_OF(efforts) && matcher->budget > 0; matcher->effort++) {
-        struct effort effort = efforts[matcher->effort];
-        int outcome = effort.steps > 0 ? backtrack(matcher, name, effort.steps)
-                                       : run_automaton(matcher, name, effort.paths);
-        if (outcome >= 0 || outcome == PCRE2_ERROR_NOMATCH)
-            return outcome >= 0 ? MATCH_YES : MATCH_NO;
+    if (matcher->budget <= 0 ||
+        (name.size > (size_t)matcher->longest_name && compile(matcher, INT16_MAX) != NULL))
+        return MATCH_TOO_COSTLY;
+
+    int32_t before = NO_CHARACTER;
+    matcher->place++;
+    matcher->reached_count = 0;
+    reach(matcher, 0);
+    for (size_t at = 0; at < name.size;) {
+        int32_t next = bytes_next_code_point(name, &at);
+        next = next >= 0 ? next : REPLACEMENT_CHARACTER;
+        if (!read_character(matcher, spread(matcher, what_holds_between(before, next)), next) ||
+            (at > LONGEST_TOPIC_NAME && matcher->budget <= 0))
+            return MATCH_TOO_COSTLY;
+        if (matcher->reached_count == 0)
+            return MATCH_NO;
+        before = next;
     }
-    return MATCH_TOO_COSTLY;
+    spread(matcher, what_holds_between(before, NO_CHARACTER));
+    return matcher->reached_at[matcher->program.steps.count] == matcher->place ? MATCH_YES
+                                                                               : MATCH_NO;
 }
 
 void matcher_free(struct matcher *matcher)
 {
-    if (matcher == NULL)
-        return;
-    pcre2_match_context_free(matcher->limits);
-    pcre2_match_data_free(matcher->result);
-    pcre2_code_free(matcher->code);
+    if (matcher != NULL)
+        arena_free(&matcher->arena);
     free(matcher);
 }

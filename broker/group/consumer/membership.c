@@ -130,10 +130,8 @@ bool consumer_save_profile(struct consumer_group *group, struct member_update *u
     struct consumer *consumer = update->consumer;
     struct consumer_profile old =
         consumer ? consumer_profile_of(consumer) : consumer_profile_defaults;
-    const struct pattern *pattern = consumer ? consumer->subscription->pattern : NULL;
 
-    if (consumer == NULL || update->takes_over || (pattern != NULL && pattern->is_too_costly) ||
-        !profiles_equal(&old, &update->profile)) {
+    if (consumer == NULL || update->takes_over || !profiles_equal(&old, &update->profile)) {
         if (!check_id_is_free(group, update, verdict) ||
             !consumer_check_profile(group->core->groups, group->core, consumer, &update->profile,
                                     verdict))

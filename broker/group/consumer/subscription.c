@@ -68,6 +68,7 @@ static void release_pattern(struct subscriptions *all, struct pattern *pattern)
     HASH_DELETE(by_regex, all->patterns, pattern);
     bytes_free(pattern->regex);
     arena_free(&pattern->arena);
+    arena_free(&pattern->found_arena);
     free(pattern);
 }
 
@@ -225,38 +226,48 @@ bool subscriptions_search_is_due(const struct subscriptions *all, int64_t interv
 {
     if (all->patterns == NULL)
         return false;
-    if (all->resolved_patterns == 0)
+    if (all->resolved_patterns == 0 || all->search_is_unfinished)
         return true;
     return (all->resolved_patterns < (int32_t)HASH_CNT(by_regex, all->patterns) ||
             all->searched_version != all->cluster->topics_version) &&
            all->cluster->env->clock->now_ms >= all->searched_ms + interval_ms;
 }
 
-/* Returns whether its matches changed. One that proves too costly keeps those it had. */
-static bool resolve(struct pattern *pattern, const struct cluster *cluster)
+/* Tests as many topics as one heartbeat can afford. Returns whether that was the rest of them. */
+static bool search_on(struct pattern *pattern, const struct cluster *cluster)
 {
     const char *fault;
     struct matcher *matcher =
         matcher_new(pattern->regex, cluster->env->settings->group_consumer_regex_max_cost, &fault);
-    struct bytes_array found = {0};
-    struct arena arena = {0};
-    enum match match = matcher != NULL ? MATCH_NO : MATCH_TOO_COSTLY;
+    const struct topic *topic = cluster_find_topic_by_id(cluster, pattern->next_topic);
+    enum match match = MATCH_NO;
 
-    FOR_EACH_TOPIC (topic, cluster) {
-        if (match != MATCH_TOO_COSTLY && (match = matcher_test(matcher, topic->name)) == MATCH_YES)
-            bytes_array_add(&arena, &found, arena_copy(&arena, topic->name));
+    /* A stored pattern may be one that only an older build took. */
+    for (topic = topic != NULL ? topic : cluster->topics; topic != NULL && matcher != NULL;
+         topic = topic->by_name.next) {
+        if ((match = matcher_test(matcher, topic->name)) == MATCH_TOO_COSTLY)
+            break;
+        if (match == MATCH_YES)
+            bytes_array_add(&pattern->found_arena, &pattern->found,
+                            arena_copy(&pattern->found_arena, topic->name));
     }
     matcher_free(matcher);
-    found = names_sorted(found, &arena);
-    pattern->is_too_costly = match == MATCH_TOO_COSTLY;
-    if (pattern->is_too_costly || names_equal(found, pattern->matches)) {
-        arena_free(&arena);
-        return false;
-    }
+    pattern->next_topic = match == MATCH_TOO_COSTLY ? topic->id : (struct uuid){0};
+    return match != MATCH_TOO_COSTLY;
+}
+
+/* Returns whether its matches changed. */
+static bool finish_search(struct pattern *pattern)
+{
+    struct bytes_array found = names_sorted(pattern->found, &pattern->found_arena);
+    bool changed = !names_equal(found, pattern->matches);
+
     arena_free(&pattern->arena);
-    pattern->arena = arena;
+    pattern->arena = pattern->found_arena;
     pattern->matches = found;
-    return true;
+    pattern->found_arena = (struct arena){0};
+    pattern->found = (struct bytes_array){0};
+    return changed;
 }
 
 bool subscriptions_search(struct subscriptions *all)
@@ -264,10 +275,16 @@ bool subscriptions_search(struct subscriptions *all)
     bool changed = false;
     bool topics_changed = all->searched_version != all->cluster->topics_version;
 
+    all->search_is_unfinished = false;
     for (struct pattern *each = all->patterns; each != NULL; each = each->by_regex.next) {
-        if ((topics_changed || !each->is_resolved) && !each->is_too_costly &&
-            resolve(each, all->cluster))
-            changed = true;
+        each->is_current &= !topics_changed;
+        if (each->is_current || all->search_is_unfinished)
+            continue;
+        each->is_current = search_on(each, all->cluster);
+        all->search_is_unfinished = !each->is_current;
+        if (!each->is_current)
+            continue;
+        changed |= finish_search(each);
         all->resolved_patterns += !each->is_resolved;
         each->is_resolved = true;
     }

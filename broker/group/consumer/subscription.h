@@ -8,9 +8,13 @@ struct pattern {
     struct bytes regex;
     int32_t subscription_count;
     bool is_resolved;
-    bool is_too_costly;
+    bool is_current;
     struct bytes_array matches; /* The names that its latest search found, sorted. */
     struct arena arena;         /* Holds them. */
+    /* A search that is too costly for one heartbeat goes on from here at the next. */
+    struct uuid next_topic;
+    struct bytes_array found;
+    struct arena found_arena;
     UT_hash_handle by_regex;
 };
 
@@ -35,6 +39,7 @@ struct subscriptions {
     struct subscription *by_key;
     struct pattern *patterns;
     int32_t resolved_patterns;
+    bool search_is_unfinished;
     uint64_t searched_version; /* The cluster's topics_version at the latest search, */
     int64_t searched_ms;       /* and its state time. */
 };

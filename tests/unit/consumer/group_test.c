@@ -192,17 +192,18 @@ START_TEST(new_topics_are_matched_at_most_every_ten_seconds)
 }
 END_TEST
 
-START_TEST(a_pattern_that_proves_too_costly_is_refused)
+START_TEST(a_costly_search_is_spread_over_heartbeats)
 {
-    begin(NULL, NULL);
-    ck_assert(cluster_create_topic(world->broker->cluster, BYTES("aaaaaaaaaaaaaaaaaaaaaaaad"),
-                                   &(struct placement){1, 1},
-                                   (struct topic_record_override_array){0}));
-    a.regex = "(.*){500}[bc]d";
+    begin("group.consumer.regex.max.cost=1", "group.consumer.assignment.interval.ms=0");
+    model_size_topic(world, 1, 3);
+    model_size_topic(world, 2, 9);
+    a = (struct model_consumer){world, "a", .regex = "(.*){500}[02]"};
     beat(&a);
-    ck_assert_int_eq(model_step(&a, false), KAFKA_INVALID_REGULAR_EXPRESSION);
-    a.regex = "t.*";
     beat(&a);
+    ck_assert_int_eq(model_owned_count(&a), 0);
+    beat(&a);
+    beat(&a);
+    ck_assert_int_eq(model_owned_count(&a), 4 + 9);
 }
 END_TEST
 
@@ -438,7 +439,7 @@ RUN_TESTS(NULL, tear_down, a_skip_spares_a_member_that_is_revoking, only_a_pause
           a_deleted_group_stays_deleted, a_downgrade_still_rebalances_after_a_restart,
           an_upgrade_straight_after_a_downgrade_gives_away_nothing_that_is_held,
           new_topics_are_matched_at_most_every_ten_seconds,
-          a_pattern_that_proves_too_costly_is_refused,
+          a_costly_search_is_spread_over_heartbeats,
           fast_waits_for_nothing_and_spares_a_large_group, limits_refuse_newcomers_only,
           only_listed_assignors_are_served, the_migration_policy_is_obeyed,
           a_steady_heartbeat_writes_nothing, a_join_writes_what_it_changes_and_not_the_group,

@@ -99,30 +99,58 @@ START_TEST(patterns_that_explode_under_backtracking_get_the_right_answer)
 }
 END_TEST
 
-START_TEST(cost_is_bounded)
+START_TEST(large_counts_work)
 {
-    char deep[300] = {0};
+    const char *pattern = "([a-z0-9]+[.-]?){1,20}-retry";
 
-    memset(deep, '(', sizeof deep - 1);
-    ck_assert_str_eq(fault_in(deep), "expression nests too deeply");
-    ck_assert_str_eq(fault_in("((a{1000}){1000}){1000}"), "expression too large");
-    ck_assert_int_eq(match("(.*){500}[bc]d", "aaaaaaaaaaaaaaaaaaaaaaaad"), MATCH_TOO_COSTLY);
+    ck_assert_int_eq(match(pattern, "com.acme.payments.order-events.v1"), MATCH_NO);
+    ck_assert_int_eq(match(pattern, "com.acme.payments.order-events.v1-retry"), MATCH_YES);
+    ck_assert_int_eq(match("(.*){500}[bc]d", "aaaaaaaaaaaaaaaaaaaaaaaad"), MATCH_NO);
+    ck_assert_int_eq(match("(a{1000}){1000}|b", "b"), MATCH_YES);
+    ck_assert_int_eq(match("((a{0,1000}){0,1000}){0,1000}", "aaa"), MATCH_YES);
+    ck_assert_str_eq(fault_in("((a{0,200}){0,200}){0,200}"), "expression too large");
 }
 END_TEST
 
-START_TEST(one_budget_covers_every_name)
+START_TEST(depth_costs_no_stack)
+{
+    static char deep[32002];
+
+    memset(deep, '(', 16000);
+    deep[16000] = 'a';
+    memset(deep + 16001, ')', 16000);
+    ck_assert_int_eq(match(deep, "a"), MATCH_YES);
+}
+END_TEST
+
+START_TEST(an_id_may_be_long_or_outside_ascii)
+{
+    char id[1001] = {0};
+
+    memset(id, 'a', 1000);
+    ck_assert_int_eq(match("a{1000}", id), MATCH_YES);
+    ck_assert_int_eq(match("a{0,999}", id), MATCH_NO);
+    ck_assert_int_eq(match("caf[à-ü].", "café€"), MATCH_YES);
+    ck_assert_int_eq(match("\\pL+", "café"), MATCH_TOO_COSTLY);
+}
+END_TEST
+
+START_TEST(cost_is_linear_and_one_budget_covers_every_name)
 {
     const char *fault;
-    struct matcher *matcher = matcher_new(BYTES("a.*"), 6400, &fault);
+    char name[250] = {0};
+    struct matcher *matcher = matcher_new(BYTES("(a*)*b"), 100 * 249 * 10, &fault);
     int tested = 0;
 
-    while (matcher_test(matcher, BYTES("abc")) == MATCH_YES)
+    memset(name, 'a', 249);
+    while (matcher_test(matcher, bytes_of(name)) == MATCH_NO)
         tested++;
-    ck_assert_int_eq(tested, 100);
+    ck_assert(tested >= 100 && tested < 1000);
     matcher_free(matcher);
 }
 END_TEST
 
 RUN_TESTS(NULL, NULL, patterns_match_whole_names, what_re2_refuses_is_refused_in_its_words,
-          patterns_that_explode_under_backtracking_get_the_right_answer, cost_is_bounded,
-          one_budget_covers_every_name)
+          patterns_that_explode_under_backtracking_get_the_right_answer, large_counts_work,
+          depth_costs_no_stack, an_id_may_be_long_or_outside_ascii,
+          cost_is_linear_and_one_budget_covers_every_name)
