@@ -21,8 +21,9 @@ struct call {
     uint64_t journal_position;
     /* For the log: a literal, or in the arena. With REPLY_NOW, it closes after the reply. */
     const char *close_reason;
-    bool is_out_of_room; /* See call_has_room(). */
-    bool ends_turn;      /* It took long, so other connections go before this one's next request. */
+    struct fault_hits *faults; /* The rules that fail only a part of the request, or NULL. */
+    bool is_out_of_room;       /* See call_has_room(). */
+    bool ends_turn; /* It took long, so other connections go before this one's next request. */
     /* A frequent request may set this, to spare the metrics a search of its reply for errors. */
     bool has_succeeded;
 };
@@ -57,6 +58,8 @@ enum {
     API_KEEPS_REQUEST = 1 << 0,
     /* The reply waits only for call->journal_position, not for all that the journal holds. */
     API_SKIPS_JOURNAL = 1 << 1,
+    /* Its request names topics, but its reply has no error for each. */
+    API_FAILS_WHOLE = 1 << 2,
 };
 
 /* Each row API(name, flags) needs the two functions that this declares.

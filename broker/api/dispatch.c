@@ -335,7 +335,7 @@ static bool run_request(struct pending *pending, const void *request, size_t fra
     const struct fault_rule *rule = NULL;
 
     if (broker->faults->rules != NULL && !session->delay_served)
-        rule = faults_match_request(broker->faults, spec, &pending->call, request);
+        rule = faults_match_request(broker->faults, pending->served->api, &pending->call, request);
     session->delay_served = rule != NULL && rule->action == FAULT_DELAY;
     if (session->delay_served) {
         session_delay(session, rule->delay_ms);
@@ -346,7 +346,9 @@ static bool run_request(struct pending *pending, const void *request, size_t fra
             broker->request_log,
             &(struct request_sighting){spec, &pending->call, pending->correlation_id, request,
                                        frame_size, rule != NULL ? rule->id : NO_FAULT_RULE});
-    *reply = rule != NULL ? handle_with_fault(pending, request, rule) : handle(pending, request);
+    *reply = rule != NULL && pending->call.faults == NULL
+                 ? handle_with_fault(pending, request, rule)
+                 : handle(pending, request);
     return true;
 }
 

@@ -52,9 +52,15 @@ struct fault_rule *faults_find(const struct faults *faults, int64_t id);
 void faults_remove(struct faults *faults, struct fault_rule *rule);
 void faults_clear(struct faults *faults);
 
-/* The oldest rule that acts on this request, or NULL. It counts the match. */
-const struct fault_rule *faults_match_request(struct faults *faults, const struct api_spec *api,
-                                              const struct call *call, const void *request);
+/* The oldest rule that acts on this request, or NULL. It counts the match. If that rule fails only
+ * a part of the request, it goes in call->faults, with any later ones that fail other parts. */
+const struct fault_rule *faults_match_request(struct faults *faults, const struct api *api,
+                                              struct call *call, const void *request);
+/* The error that such rules have for a topic (ANY_PARTITION) or partition, or for a group. Topics
+ * count as being of the group that was last asked about. */
+enum kafka_error faults_error_for(const struct fault_hits *hits, struct bytes topic,
+                                  int32_t partition);
+enum kafka_error faults_error_for_group(struct fault_hits *hits, struct bytes group);
 /* The id of a rule that silences such a connection whatever it sends next, or NO_FAULT_RULE. */
 int64_t faults_match_connection(struct faults *faults, struct bytes client_id, int32_t node_id);
 

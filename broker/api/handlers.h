@@ -1,7 +1,7 @@
 /* Every served API's messages and handler. Each file that defines a handler includes this. */
 #pragma once
 
-#include "broker/api/call.h"
+#include "broker/api/resolve.h"
 #include "protocol/messages.h"
 
 #define API(name, flags) DECLARE_API(name);

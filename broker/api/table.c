@@ -10,19 +10,10 @@ enum {
     PRODUCE_KEY = 0
 };
 
-static bool is_turned_off(const struct api_spec *spec, const struct settings *settings)
-{
-    return (spec == &consumer_group_heartbeat_api || spec == &consumer_group_describe_api) &&
-           (settings->group_coordinator_rebalance_protocols & REBALANCE_PROTOCOL_CONSUMER) == 0;
-}
-
 #define API(name, flags)                                                                           \
     static enum reply handle_any_##name(struct call *call, const void *request, void *response)    \
     {                                                                                              \
-        if (!is_turned_off(&name##_api, call->broker->env.settings))                               \
-            return handle_##name(call, request, response);                                         \
-        refuse_##name(call, request, response, KAFKA_UNSUPPORTED_VERSION);                         \
-        return REPLY_NOW;                                                                          \
+        return handle_##name(call, request, response);                                             \
     }                                                                                              \
     static void refuse_any_##name(struct call *call, const void *request, void *response,          \
                                   enum kafka_error error)                                          \

@@ -30,8 +30,8 @@ SETUPS = [
     Setup(),
     Setup(nodes=3),
     Setup(settings=("group.initial.rebalance.delay.ms=1000", *STRICT_GROUPS)),
-    Setup(settings=("offsets.retention.check.interval.ms=500", *FORGETFUL)),
     Setup(settings=("group.coordinator.rebalance.protocols=classic", "log.cleaner.enable=false")),
+    Setup(settings=("offsets.retention.check.interval.ms=500", *FORGETFUL)),
 ]
 # Kafka's shortest retention of offsets, which the scenarios on it must sit through.
 SLOW_SETUP = Setup(

@@ -1,9 +1,8 @@
 /* What several APIs report about the cluster in the same way. */
 #pragma once
 
+#include "broker/api/resolve.h"
 #include "broker/base/topic_name.h"
-#include "broker/cluster/cluster.h"
-#include "protocol/errors.h"
 
 /* There is no authorizer, so every operation on a resource is allowed: a bit for each. */
 enum {
@@ -25,9 +24,10 @@ static inline int32_t cluster_controller(const struct cluster *cluster)
     return NO_NODE;
 }
 
-static inline enum kafka_error missing_topic_error(struct bytes name)
+static inline enum kafka_error error_of_named_topic(struct resolved_topic found)
 {
     struct problem unused;
-    return topic_name_check(name, &unused) ? KAFKA_UNKNOWN_TOPIC_OR_PARTITION
-                                           : KAFKA_INVALID_TOPIC_EXCEPTION;
+    return found.is_missing && !topic_name_check(found.name, &unused)
+               ? KAFKA_INVALID_TOPIC_EXCEPTION
+               : found.error;
 }

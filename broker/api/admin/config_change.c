@@ -41,7 +41,10 @@ static bool change_topic(struct call *call, struct config_change change,
 {
     struct problem problem;
     struct bytes name = change.resource->resource_name;
-    struct topic *topic = cluster_find_topic(call->broker->cluster, name);
+    struct resolved_topic found = resolve_topic(call, ACL_ALTER_CONFIGS, name);
+    struct topic *topic = found.topic;
+    if (topic == NULL && !found.is_missing)
+        return verdict_fail(verdict, found.error);
     if (name.size == 0)
         return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
                               "Default topic resources are not allowed.");
@@ -65,6 +68,8 @@ static bool change_group(struct call *call, struct config_change change,
     const struct env *env = &call->broker->env;
     struct bytes name = change.resource->resource_name;
     struct group_config config;
+    if ((verdict->error = resolve_name(call, ACL_ALTER_CONFIGS, ACL_GROUP, name)) != KAFKA_NONE)
+        return false;
     if (name.size == 0)
         return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
                               "Default group resources are not allowed.");

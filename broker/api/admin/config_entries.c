@@ -9,7 +9,7 @@ struct config_value_entry_array entries_of(struct call *call, enum resource_type
     struct arena *arena = call->exchange.arena;
     struct config_value_entry_array entries = {0};
     if (type == RESOURCE_TOPIC) {
-        const struct topic *topic = cluster_find_topic(call->broker->cluster, name);
+        const struct topic *topic = resolve_topic(call, ACL_DESCRIBE_CONFIGS, name).topic;
         if (topic != NULL)
             FOR_EACH (override, topic->overrides)
                 *config_value_entry_add(arena, &entries) =

@@ -1,9 +1,8 @@
 /* The settings that one topic, group or node has of its own, as pairs of texts. */
 #pragma once
 
-#include "broker/api/call.h"
+#include "broker/api/resolve.h"
 #include "broker/base/configs.h"
-#include "broker/cluster/cluster.h"
 
 /* A copy that the caller may change; its texts are lent until the resource next changes. */
 struct config_value_entry_array entries_of(struct call *call, enum resource_type type,

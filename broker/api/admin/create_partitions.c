@@ -28,9 +28,10 @@ static bool read_assignments(struct call *call, const struct topic *topic,
 static bool grow(struct call *call, const struct create_partitions_request_topic *wanted,
                  bool validate_only, struct verdict *verdict)
 {
-    struct topic *topic = cluster_find_topic(call->broker->cluster, wanted->name);
+    struct resolved_topic found = resolve_topic(call, ACL_ALTER, wanted->name);
+    struct topic *topic = found.topic;
     if (topic == NULL)
-        return verdict_fail(verdict, KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
+        return verdict_fail(verdict, found.error);
     if (wanted->count == topic->partition_count)
         return verdict_refuse(verdict, KAFKA_INVALID_PARTITIONS,
                               "Topic already has %d partition(s).", topic->partition_count);
@@ -54,11 +55,11 @@ static bool grow(struct call *call, const struct create_partitions_request_topic
            (validate_only || verdict_require_stored(verdict, topic_grow(topic, &placement)));
 }
 
-static bool is_excessive(const struct call *call, const struct create_partitions_request *request)
+static bool is_excessive(struct call *call, const struct create_partitions_request *request)
 {
     int64_t total = 0;
     FOR_EACH (wanted, request->topics) {
-        const struct topic *topic = cluster_find_topic(call->broker->cluster, wanted->name);
+        const struct topic *topic = resolve_topic(call, ACL_ALTER, wanted->name).topic;
         if (topic != NULL && wanted->count > topic->partition_count)
             total += wanted->count - topic->partition_count;
     }

@@ -71,7 +71,8 @@ static bool create(struct call *call, const struct create_topics_request_topic *
     struct cluster *cluster = call->broker->cluster;
     struct config_value_entry_array entries = {0};
     struct placement placement = {wanted->num_partitions, wanted->replication_factor};
-    if (!check_new_topic_name(cluster, wanted->name, verdict) ||
+    verdict->error = resolve_name(call, ACL_CREATE, ACL_TOPIC, wanted->name);
+    if (verdict->error != KAFKA_NONE || !check_new_topic_name(cluster, wanted->name, verdict) ||
         !read_configs(call, wanted, &entries, verdict) ||
         (wanted->assignments.count > 0 && !read_assignments(call, wanted, &placement, verdict)) ||
         !settle_placement(cluster, &placement, verdict))

@@ -74,15 +74,15 @@ static void mark_named_both_ways(struct delete_topics_response_topic *out)
 
 static bool look_up(struct call *call, struct delete_topics_response_topic *out)
 {
-    const struct cluster *cluster = call->broker->cluster;
     bool by_id = bytes_is_null(out->name);
-    const struct topic *topic = by_id ? cluster_find_topic_by_id(cluster, out->topic_id)
-                                      : cluster_find_topic(cluster, out->name);
-    if (topic == NULL && by_id)
-        return fail(out, KAFKA_UNKNOWN_TOPIC_ID, "This server does not host this topic ID.");
+    struct resolved_topic found =
+        resolve_topic_as(call, ACL_DELETE, by_id, out->name, out->topic_id);
+    const struct topic *topic = found.topic;
     if (topic == NULL)
-        return fail(out, KAFKA_UNKNOWN_TOPIC_OR_PARTITION,
-                    "This server does not host this topic-partition.");
+        return fail(out, found.error,
+                    !found.is_missing ? NULL
+                    : by_id           ? "This server does not host this topic ID."
+                                      : "This server does not host this topic-partition.");
     out->name = arena_copy(call->exchange.arena, topic->name);
     out->topic_id = topic->id;
     return !topic->is_internal || fail(out, KAFKA_INVALID_TOPIC_EXCEPTION,
@@ -92,8 +92,8 @@ static bool look_up(struct call *call, struct delete_topics_response_topic *out)
 static void delete_found(struct call *call, struct delete_topics_response_topic *out)
 {
     struct verdict verdict = {call->exchange.arena};
-    verdict_require_stored(
-        &verdict, topic_delete(cluster_find_topic_by_id(call->broker->cluster, out->topic_id)));
+    verdict_require_stored(&verdict,
+                           topic_delete(resolve_topic_id(call, ACL_DELETE, out->topic_id).topic));
     out->error_code = verdict.error;
     out->error_message = verdict.message;
 }

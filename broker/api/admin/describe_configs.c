@@ -20,7 +20,7 @@ static bool check_node(const struct call *call,
                           BYTES_ARGS(resource->resource_name));
 }
 
-static bool check_resource(const struct call *call,
+static bool check_resource(struct call *call,
                            const struct describe_configs_request_resource *resource,
                            struct verdict *verdict)
 {
@@ -30,8 +30,8 @@ static bool check_resource(const struct call *call,
     case RESOURCE_TOPIC:
         return verdict_require(verdict, topic_name_check(name, &problem),
                                KAFKA_INVALID_TOPIC_EXCEPTION, &problem) &&
-               (cluster_find_topic(call->broker->cluster, name) != NULL ||
-                verdict_fail(verdict, KAFKA_UNKNOWN_TOPIC_OR_PARTITION));
+               (verdict->error = resolve_topic(call, ACL_DESCRIBE_CONFIGS, name).error) ==
+                   KAFKA_NONE;
     case RESOURCE_BROKER:
         return name.size == 0 || check_node(call, resource, verdict);
     case RESOURCE_BROKER_LOGGER:
@@ -39,8 +39,10 @@ static bool check_resource(const struct call *call,
                    ? check_node(call, resource, verdict)
                    : verdict_refuse(verdict, KAFKA_INVALID_REQUEST, "Broker id must not be empty");
     case RESOURCE_GROUP:
-        return name.size > 0 ||
-               verdict_refuse(verdict, KAFKA_INVALID_REQUEST, "Group name must not be empty");
+        verdict->error = resolve_name(call, ACL_DESCRIBE_CONFIGS, ACL_GROUP, name);
+        return name.size > 0
+                   ? verdict->error == KAFKA_NONE
+                   : verdict_refuse(verdict, KAFKA_INVALID_REQUEST, "Group name must not be empty");
     case RESOURCE_CLIENT_METRICS:
         return name.size > 0 ||
                verdict_refuse(verdict, KAFKA_INVALID_REQUEST,

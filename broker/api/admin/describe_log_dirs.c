@@ -31,7 +31,8 @@ static void select_partitions(struct call *call,
                               const struct describe_log_dirs_request_topic *wanted,
                               struct selection **selections)
 {
-    const struct topic *topic = cluster_find_topic(call->broker->cluster, wanted->topic);
+    struct resolved_topic found = resolve_topic(call, ACL_DESCRIBE | ACL_ON_CLUSTER, wanted->topic);
+    const struct topic *topic = found.topic;
     struct selection *selection;
     if (topic == NULL)
         return;
@@ -44,7 +45,7 @@ static void select_partitions(struct call *call,
         MAP_ADD(hh, *selections, topic->name, selection);
     }
     FOR_EACH (index, wanted->partitions)
-        if (topic_partition(topic, *index) != NULL)
+        if (resolve_partition(call, found, *index).partition != NULL)
             selection->includes[*index] = true;
 }
 
@@ -64,7 +65,7 @@ enum reply handle_describe_log_dirs(struct call *call,
 {
     struct describe_log_dirs_response_result *directory = add_directory(call, response);
     if (request->topics.count == NULL_ARRAY)
-        FOR_EACH_TOPIC (topic, call->broker->cluster)
+        FOR_EACH_VISIBLE_TOPIC (topic, call)
             describe(call, &(struct selection){.topic = topic}, directory);
 
     struct selection *selections = NULL;

@@ -19,7 +19,7 @@ static struct bytes_array lowest_topic_names(struct call *call, struct bytes fir
 {
     struct bytes_array names = {0};
     struct bytes last = NULL_BYTES;
-    FOR_EACH_TOPIC (topic, call->broker->cluster) {
+    FOR_EACH_VISIBLE_TOPIC (topic, call) {
         if (bytes_compare(topic->name, first) < 0 ||
             (!bytes_is_null(last) && bytes_compare(topic->name, last) > 0))
             continue;
@@ -120,9 +120,10 @@ enum reply handle_describe_topic_partitions(struct call *call,
             set_cursor(call, response, name, 0);
             break;
         }
-        const struct topic *topic = cluster_find_topic(call->broker->cluster, name);
+        struct resolved_topic found = resolve_topic(call, ACL_DESCRIBE, name);
+        const struct topic *topic = found.topic;
         struct describe_topic_partitions_response_topic *out =
-            add_topic(call, response, name, topic != NULL ? KAFKA_NONE : missing_topic_error(name));
+            add_topic(call, response, name, error_of_named_topic(found));
         out->topic_authorized_operations = ALL_TOPIC_OPERATIONS;
         if (topic == NULL)
             continue;

@@ -42,14 +42,16 @@ enum reply handle_list_config_resources(struct call *call,
         struct bytes_array groups =
             configs_list_groups(call->broker->env.configs, call->exchange.arena);
         FOR_EACH (group, groups)
-            add(call, response, RESOURCE_GROUP, *group);
+            if (resolve_name(call, ACL_DESCRIBE_CONFIGS | ACL_ON_CLUSTER, ACL_GROUP, *group) ==
+                KAFKA_NONE)
+                add(call, response, RESOURCE_GROUP, *group);
     }
     if (types & RESOURCE_BROKER_LOGGER)
         add_nodes(call, response, RESOURCE_BROKER_LOGGER);
     if (types & RESOURCE_BROKER)
         add_nodes(call, response, RESOURCE_BROKER);
     if (types & RESOURCE_TOPIC)
-        FOR_EACH_TOPIC (topic, call->broker->cluster)
+        FOR_EACH_VISIBLE_TOPIC (topic, call)
             add(call, response, RESOURCE_TOPIC, topic->name);
     return REPLY_NOW;
 }

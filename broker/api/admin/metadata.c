@@ -91,6 +91,9 @@ static enum kafka_error auto_create(struct call *call, struct bytes name, bool *
     struct cluster *cluster = call->broker->cluster;
     struct verdict verdict = {call->exchange.arena};
     enum coordinator_kind kind;
+    enum kafka_error error = resolve_name(call, ACL_CREATE, ACL_TOPIC, name);
+    if (error != KAFKA_NONE)
+        return error;
     if (cluster_is_internal_name(name, &kind)) {
         cluster_require_internal_topic(cluster, kind);
     } else if (!create_plain_topic(cluster, name, (struct placement){-1, -1}, &verdict) &&
@@ -116,13 +119,13 @@ static void describe_by_name(struct call *call, const struct metadata_request *r
     FOR_EACH (wanted, request->topics) {
         if (*occurrences++ == OCCURS_AGAIN)
             continue;
-        const struct topic *topic = cluster_find_topic(cluster, wanted->name);
-        enum kafka_error error = topic == NULL ? missing_topic_error(wanted->name) : KAFKA_NONE;
-        if (error == KAFKA_UNKNOWN_TOPIC_OR_PARTITION && creates &&
+        struct resolved_topic found = resolve_topic(call, ACL_DESCRIBE, wanted->name);
+        enum kafka_error error = error_of_named_topic(found);
+        if (found.is_missing && error == KAFKA_UNKNOWN_TOPIC_OR_PARTITION && creates &&
             cluster->partition_count - partitions_before < MOST_NEW_PARTITIONS)
             error = auto_create(call, wanted->name, &has_logged);
-        if (topic != NULL)
-            describe_topic(call, topic, response);
+        if (found.topic != NULL)
+            describe_topic(call, found.topic, response);
         else
             add_error(call, response, wanted->name, (struct uuid){{0}}, error);
     }
@@ -139,12 +142,11 @@ static void describe_by_id(struct call *call, const struct metadata_request *req
     FOR_EACH (wanted, request->topics) {
         if (*occurrences++ == OCCURS_AGAIN || uuid_is_zero(wanted->topic_id))
             continue;
-        const struct topic *topic =
-            cluster_find_topic_by_id(call->broker->cluster, wanted->topic_id);
-        if (topic != NULL)
-            describe_topic(call, topic, response);
+        struct resolved_topic found = resolve_topic_id(call, ACL_DESCRIBE, wanted->topic_id);
+        if (found.topic != NULL)
+            describe_topic(call, found.topic, response);
         else
-            add_error(call, response, NULL_BYTES, wanted->topic_id, KAFKA_UNKNOWN_TOPIC_ID);
+            add_error(call, response, NULL_BYTES, wanted->topic_id, found.error);
     }
 }
 
@@ -183,7 +185,7 @@ enum reply handle_metadata(struct call *call, const struct metadata_request *req
 
     describe_nodes(call, response);
     if (wants_all(call, request)) {
-        FOR_EACH_TOPIC (topic, cluster)
+        FOR_EACH_VISIBLE_TOPIC (topic, call)
             describe_topic(call, topic, response);
     } else if (has_ids) {
         describe_by_id(call, request, response);
@@ -207,7 +209,7 @@ void refuse_metadata(struct call *call, const struct metadata_request *request,
     describe_nodes(call, response);
     fail_each(call, request, response, error);
     if (wants_all(call, request))
-        FOR_EACH_TOPIC (topic, call->broker->cluster)
+        FOR_EACH_VISIBLE_TOPIC (topic, call)
             add_error(call, response, topic->name, topic->id, error);
     /* Clients take any other error here for a failure of the whole cluster. */
     if (error == KAFKA_REBOOTSTRAP_REQUIRED || response->topics.count == 0)

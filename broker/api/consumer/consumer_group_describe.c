@@ -18,13 +18,15 @@ enum reply handle_consumer_group_describe(struct call *call,
                                           struct consumer_group_describe_response *response)
 {
     FOR_EACH (id, request->group_ids) {
-        enum kafka_error error =
-            call_has_room(call) ? check_group_id(call, *id) : KAFKA_POLICY_VIOLATION;
+        struct resolved_group found = resolve_named_group(call, ACL_DESCRIBE, *id);
+        enum kafka_error error = !call_serves(call, REBALANCE_PROTOCOL_CONSUMER)
+                                     ? KAFKA_UNSUPPORTED_VERSION
+                                 : call_has_room(call) ? found.error
+                                                       : KAFKA_POLICY_VIOLATION;
         struct consumer_group_describe_response_group *group =
             add_group(call, response, *id, error);
         if (error == KAFKA_NONE)
-            consumer_group_describe(groups_find(call->broker->groups, *id), group,
-                                    call->exchange.arena);
+            consumer_group_describe(found.group, group, call->exchange.arena);
         if (group->error_code == KAFKA_NONE && request->include_authorized_operations)
             group->authorized_operations = ALL_GROUP_OPERATIONS;
     }

@@ -44,18 +44,22 @@ static const char *fault_in(const struct consumer_group_heartbeat_request *reque
     return epoch == JOINING_EPOCH ? fault_in_join(request) : NULL;
 }
 
-static bool check_request(const struct call *call,
-                          const struct consumer_group_heartbeat_request *request,
+static bool check_request(struct call *call, const struct consumer_group_heartbeat_request *request,
                           struct verdict *verdict)
 {
     const char *fault = fault_in(request, call->exchange.version);
 
+    if (!call_serves(call, REBALANCE_PROTOCOL_CONSUMER))
+        return verdict_fail(verdict, KAFKA_UNSUPPORTED_VERSION);
     if (fault != NULL)
         return verdict_refuse(verdict, KAFKA_INVALID_REQUEST, "%s", fault);
     if (!bytes_is_null(request->server_assignor) &&
         !target_check_assignor(call->broker->env.settings, request->server_assignor, verdict))
         return false;
-    verdict->error = check_group_coordinator(call, request->group_id);
+    verdict->error = resolve_coordinated(call, ACL_READ, ACL_GROUP, request->group_id);
+    FOR_EACH (name, request->subscribed_topic_names)
+        if (verdict->error == KAFKA_NONE)
+            verdict->error = resolve_name(call, ACL_DESCRIBE, ACL_TOPIC, *name);
     return verdict->error == KAFKA_NONE;
 }
 

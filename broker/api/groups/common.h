@@ -2,8 +2,6 @@
 #pragma once
 
 #include "broker/api/handlers.h"
-#include "broker/cluster/coordinators.h"
-#include "broker/group/groups.h"
 
 /* Read, delete, describe, describe configs and alter configs: with no authorizer, all are allowed.
  */
@@ -11,25 +9,10 @@ enum {
     ALL_GROUP_OPERATIONS = 1 << 3 | 1 << 6 | 1 << 8 | 1 << 10 | 1 << 11
 };
 
-static inline enum kafka_error check_group_coordinator(const struct call *call, struct bytes id)
+static inline bool call_serves(const struct call *call, int rebalance_protocol)
 {
-    return cluster_check_coordinator(call->broker->cluster, GROUP_COORDINATOR, id,
-                                     call->endpoint->node_id);
-}
-
-/* For the APIs in which "" is no group id. */
-static inline enum kafka_error check_group_id(const struct call *call, struct bytes id)
-{
-    return id.size == 0 ? KAFKA_INVALID_GROUP_ID : check_group_coordinator(call, id);
-}
-
-/* A request names a topic by its id from `first_id_version` on. NULL if there is no such topic. */
-static inline struct topic *find_named_topic(const struct call *call, int first_id_version,
-                                             struct bytes name, struct uuid id)
-{
-    return call->exchange.version >= first_id_version
-               ? cluster_find_topic_by_id(call->broker->cluster, id)
-               : cluster_find_topic(call->broker->cluster, name);
+    return (call->broker->env.settings->group_coordinator_rebalance_protocols &
+            rebalance_protocol) != 0;
 }
 
 /* Kafka answers for unknown topics and partitions apart from the rest, and so lists them apart.

@@ -4,13 +4,11 @@
 
 static enum kafka_error delete_group(struct call *call, struct bytes id)
 {
-    struct group *group = groups_find(call->broker->groups, id);
-    enum kafka_error error = check_group_coordinator(call, id);
+    struct resolved_group found = resolve_group(call, ACL_DELETE, id);
+    struct group *group = found.group;
 
-    if (error != KAFKA_NONE)
-        return error;
     if (group == NULL)
-        return KAFKA_GROUP_ID_NOT_FOUND;
+        return found.error != KAFKA_NONE ? found.error : KAFKA_GROUP_ID_NOT_FOUND;
     if (!group_summarize(group).is_empty)
         return KAFKA_NON_EMPTY_GROUP;
     return group_delete(group) ? KAFKA_NONE : KAFKA_COORDINATOR_NOT_AVAILABLE;

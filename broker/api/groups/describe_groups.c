@@ -18,10 +18,9 @@ static struct describe_groups_response_group *add_group(struct call *call,
     return described;
 }
 
-static void describe(struct call *call, struct describe_groups_response_group *described)
+static void describe(struct call *call, const struct group *group,
+                     struct describe_groups_response_group *described)
 {
-    const struct group *group = groups_find(call->broker->groups, described->group_id);
-
     if (group != NULL && group->type == &classic_group_type) {
         classic_describe(group, call->exchange.arena, described);
         return;
@@ -40,11 +39,11 @@ enum reply handle_describe_groups(struct call *call, const struct describe_group
                                   struct describe_groups_response *response)
 {
     FOR_EACH (id, request->groups) {
+        struct resolved_group found = resolve_group(call, ACL_DESCRIBE, *id);
         struct describe_groups_response_group *described = add_group(
-            call, response, *id,
-            call_has_room(call) ? check_group_coordinator(call, *id) : KAFKA_POLICY_VIOLATION);
+            call, response, *id, call_has_room(call) ? found.error : KAFKA_POLICY_VIOLATION);
         if (described->error_code == KAFKA_NONE)
-            describe(call, described);
+            describe(call, found.group, described);
         if (described->error_code == KAFKA_NONE && request->include_authorized_operations)
             described->authorized_operations = ALL_GROUP_OPERATIONS;
     }

@@ -37,6 +37,10 @@ static struct find_coordinator_response_coordinator look_up(struct call *call, i
     /* Share groups are not served, so no key of theirs is valid. */
     if (key_type == KEY_SHARE)
         return failure(key, KAFKA_INVALID_REQUEST);
+    enum kafka_error error = resolve_name(
+        call, ACL_DESCRIBE, key_type == KEY_GROUP ? ACL_GROUP : ACL_TRANSACTIONAL_ID, key);
+    if (error != KAFKA_NONE)
+        return failure(key, error);
     int32_t node_id = cluster_find_coordinator(
         call->broker->cluster, key_type == KEY_GROUP ? GROUP_COORDINATOR : TRANSACTION_COORDINATOR,
         key);

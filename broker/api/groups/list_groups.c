@@ -1,41 +1,30 @@
-#include <strings.h>
-
 #include "broker/api/groups/common.h"
-
-static struct bytes trim(struct bytes text)
-{
-    for (; text.size > 0 && (uint8_t)text.data[0] <= ' '; text.size--)
-        text.data++;
-    while (text.size > 0 && (uint8_t)text.data[text.size - 1] <= ' ')
-        text.size--;
-    return text;
-}
 
 /* Groups have few states and types, so a long filter is read only once for each. */
 struct filter {
     struct bytes_array wanted;
     bool trims;
-    struct verdict {
+    struct answer {
         const char *name;
         bool passes;
-    } verdicts[16];
-    size_t verdict_count;
+    } answers[16];
+    size_t answer_count;
 };
 
 static bool passes(struct filter *filter, const char *name)
 {
     bool found = filter->wanted.count == 0;
 
-    for (size_t i = 0; i < filter->verdict_count; i++) {
-        if (filter->verdicts[i].name == name)
-            return filter->verdicts[i].passes;
+    for (size_t i = 0; i < filter->answer_count; i++) {
+        if (filter->answers[i].name == name)
+            return filter->answers[i].passes;
     }
     FOR_EACH (each, filter->wanted) {
-        struct bytes text = filter->trims ? trim(*each) : *each;
-        found |= text.size == strlen(name) && strncasecmp(text.data, name, text.size) == 0;
+        struct bytes text = filter->trims ? bytes_trim(*each) : *each;
+        found |= bytes_equal_ignoring_case(text, bytes_of(name));
     }
-    if (filter->verdict_count < COUNT_OF(filter->verdicts))
-        filter->verdicts[filter->verdict_count++] = (struct verdict){name, found};
+    if (filter->answer_count < COUNT_OF(filter->answers))
+        filter->answers[filter->answer_count++] = (struct answer){name, found};
     return found;
 }
 
@@ -45,8 +34,8 @@ enum reply handle_list_groups(struct call *call, const struct list_groups_reques
     struct filter states = {request->states_filter, .trims = true};
     struct filter types = {request->types_filter};
 
-    FOR_EACH_GROUP (group, call->broker->groups) {
-        enum kafka_error error = check_group_coordinator(call, group->id);
+    FOR_EACH_VISIBLE_GROUP (group, call) {
+        enum kafka_error error = resolve_coordinated(call, ACL_DESCRIBE, ACL_GROUP, group->id);
         const struct group_summary summary = group_summarize(group);
 
         if (error == KAFKA_COORDINATOR_LOAD_IN_PROGRESS) {

@@ -3,14 +3,17 @@
 #include "broker/group/classic/classic.h"
 
 /* To a classic member, a group that cannot serve it is no group. */
-static struct group *find_serving_group(const struct call *call, struct bytes id)
+static inline struct group *find_serving_group(struct call *call, struct bytes id,
+                                               enum kafka_error *error)
 {
-    struct group *group = groups_find(call->broker->groups, id);
-    return group != NULL && group->type->classic_api != NULL ? group : NULL;
+    struct resolved_group found = resolve_named_group(call, ACL_READ, id);
+    *error = found.error;
+    return found.group != NULL && found.group->type->classic_api != NULL ? found.group : NULL;
 }
 
 static enum kafka_error check_join(const struct call *call,
-                                   const struct join_group_request *request)
+                                   const struct join_group_request *request,
+                                   struct resolved_group found)
 {
     const struct settings *settings = call->broker->env.settings;
 
@@ -19,15 +22,16 @@ static enum kafka_error check_join(const struct call *call,
     if (request->session_timeout_ms < settings->group_min_session_timeout_ms ||
         request->session_timeout_ms > settings->group_max_session_timeout_ms)
         return KAFKA_INVALID_SESSION_TIMEOUT;
-    return check_group_coordinator(call, request->group_id);
+    return found.error;
 }
 
 enum reply handle_join_group(struct call *call, const struct join_group_request *request,
                              struct join_group_response *response)
 {
-    struct group *group = groups_find(call->broker->groups, request->group_id);
+    struct resolved_group found = resolve_group(call, ACL_READ, request->group_id);
+    struct group *group = found.group;
     struct join_group_request join = *request;
-    enum kafka_error error = check_join(call, request);
+    enum kafka_error error = check_join(call, request, found);
 
     if (error == KAFKA_NONE && group != NULL && group->type->classic_api == NULL)
         error = KAFKA_INCONSISTENT_GROUP_PROTOCOL;
@@ -54,8 +58,8 @@ void refuse_join_group(struct call *call, const struct join_group_request *reque
 enum reply handle_sync_group(struct call *call, const struct sync_group_request *request,
                              struct sync_group_response *response)
 {
-    struct group *group = find_serving_group(call, request->group_id);
-    enum kafka_error error = check_group_id(call, request->group_id);
+    enum kafka_error error;
+    struct group *group = find_serving_group(call, request->group_id, &error);
 
     if (call->exchange.version >= 5 &&
         (bytes_is_null(request->protocol_type) || bytes_is_null(request->protocol_name)))
@@ -77,10 +81,10 @@ void refuse_sync_group(struct call *call, const struct sync_group_request *reque
 enum reply handle_heartbeat(struct call *call, const struct heartbeat_request *request,
                             struct heartbeat_response *response)
 {
-    struct group *group = find_serving_group(call, request->group_id);
-    enum kafka_error error = check_group_id(call, request->group_id);
+    enum kafka_error error;
+    struct group *group = find_serving_group(call, request->group_id, &error);
 
-    if (error == KAFKA_NONE && group != NULL)
+    if (group != NULL)
         return group->type->classic_api->heartbeat(group, &call->exchange, request);
     /* A coordinator that is loading lets members believe that all is well. */
     if (error != KAFKA_COORDINATOR_LOAD_IN_PROGRESS)
@@ -105,8 +109,8 @@ static void list_leaver(struct call *call, struct leave_group_response *response
 enum reply handle_leave_group(struct call *call, const struct leave_group_request *request,
                               struct leave_group_response *response)
 {
-    struct group *group = find_serving_group(call, request->group_id);
-    enum kafka_error error = check_group_id(call, request->group_id);
+    enum kafka_error error;
+    struct group *group = find_serving_group(call, request->group_id, &error);
     bool is_batched = call->exchange.version >= 3;
 
     if (error != KAFKA_NONE) {

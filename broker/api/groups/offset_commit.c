@@ -46,30 +46,31 @@ static bool collect(struct call *call, const struct offset_commit_request_topic 
                     struct offset_commit_response *response, struct offset_array *offsets)
 {
     struct arena *arena = call->exchange.arena;
-    const struct topic *topic =
-        find_named_topic(call, FIRST_TOPIC_ID_VERSION, asked->name, asked->topic_id);
-    bool is_unknown_id = topic == NULL && call->exchange.version >= FIRST_TOPIC_ID_VERSION;
-    bool all_exist = topic != NULL;
+    struct resolved_topic topic =
+        resolve_topic_as(call, ACL_READ, call->exchange.version >= FIRST_TOPIC_ID_VERSION,
+                         asked->name, asked->topic_id);
+    bool all_exist = topic.topic != NULL;
 
-    if (topic != NULL && asked->partitions.count == 0)
+    if (all_exist && asked->partitions.count == 0)
         return true;
     struct offset_commit_response_partition *answer =
-        answer_topic(arena, asked, response,
-                     is_unknown_id ? KAFKA_UNKNOWN_TOPIC_ID : KAFKA_UNKNOWN_TOPIC_OR_PARTITION)
-            ->partitions.items;
+        answer_topic(arena, asked, response, KAFKA_NONE)->partitions.items;
     ARRAY_RESERVE(arena, offsets, asked->partitions.count);
     FOR_EACH (given, asked->partitions) {
+        struct resolved_partition found = resolve_partition(call, topic, given->partition_index);
         const struct offset_to_commit offset = {
-            .partition = topic_partition(topic, given->partition_index),
+            .partition = found.partition,
             .offset = given->committed_offset,
             .leader_epoch = given->committed_leader_epoch,
             .metadata = given->committed_metadata,
             .error_code = &answer++->error_code,
         };
-        if (offset.partition != NULL)
+        if (offset.partition != NULL) {
             offset_array_add(arena, offsets, offset);
-        else
+        } else {
+            *offset.error_code = found.error;
             all_exist = false;
+        }
     }
     return all_exist;
 }
@@ -77,7 +78,7 @@ static bool collect(struct call *call, const struct offset_commit_request_topic 
 static void commit(struct call *call, const struct offset_commit_request *request,
                    struct offset_array offsets)
 {
-    enum kafka_error error = check_group_coordinator(call, request->group_id);
+    enum kafka_error error = resolve_coordinated(call, ACL_READ, ACL_GROUP, request->group_id);
     const struct commit commit = {
         .group_id = request->group_id,
         .committer = {.member_id = request->member_id,

@@ -29,10 +29,10 @@ static void stage_topic(struct call *call, const struct group *group,
                         struct offset_delete_response *response)
 {
     struct arena *arena = call->exchange.arena;
-    const struct topic *topic = cluster_find_topic(call->broker->cluster, asked->name);
+    struct resolved_topic topic = resolve_topic(call, ACL_READ, asked->name);
     bool is_subscribed = group->type->subscribes_to(group, asked->name);
 
-    if (topic != NULL && asked->partitions.count == 0)
+    if (topic.topic != NULL && asked->partitions.count == 0)
         return;
     struct offset_delete_response_topic *answer =
         offset_delete_response_topic_add(arena, &response->topics);
@@ -41,9 +41,10 @@ static void stage_topic(struct call *call, const struct group *group,
         struct offset_delete_response_partition *partition =
             offset_delete_response_partition_add(arena, &answer->partitions);
         partition->partition_index = each->partition_index;
-        if (topic_partition(topic, each->partition_index) == NULL)
-            partition->error_code = KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
-        else if (is_subscribed)
+        partition->error_code = resolve_partition(call, topic, each->partition_index).error;
+        if (partition->error_code != KAFKA_NONE)
+            continue;
+        if (is_subscribed)
             partition->error_code = KAFKA_GROUP_SUBSCRIBED_TO_TOPIC;
         else
             offsets_stage_removal(offsets_find_topic(group, asked->name), each->partition_index);
@@ -55,15 +56,13 @@ static enum kafka_error delete_offsets(struct call *call,
                                        const struct offset_delete_request *request,
                                        struct offset_delete_response *response)
 {
-    const struct group *group = groups_find(call->broker->groups, request->group_id);
-    enum kafka_error error = check_group_id(call, request->group_id);
+    struct resolved_group found = resolve_named_group(call, ACL_DELETE, request->group_id);
+    enum kafka_error error = found.error != KAFKA_NONE ? found.error : check_group(found.group);
 
-    if (error == KAFKA_NONE)
-        error = check_group(group);
     if (error != KAFKA_NONE)
         return error;
     FOR_EACH (topic, request->topics)
-        stage_topic(call, group, topic, response);
+        stage_topic(call, found.group, topic, response);
     MOVE_TO_FRONT(call->exchange.arena, &response->topics, starts_with_unknown);
     return store_commit(call->broker->env.store) ? KAFKA_NONE : KAFKA_COORDINATOR_NOT_AVAILABLE;
 }

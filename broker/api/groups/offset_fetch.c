@@ -50,20 +50,23 @@ static void refuse_topic(struct arena *arena, const struct offset_fetch_request_
         *offset_fetch_response_partition_add(arena, &topic->partitions) = no_offset(*index, error);
 }
 
-static void read_topic(struct call *call, const struct group *group, struct bytes name,
+static void read_topic(struct call *call, const struct group *group, struct resolved_topic found,
                        const struct offset_fetch_request_topic *asked, bool require_stable,
                        struct offset_fetch_response_group *answer)
 {
     struct arena *arena = call->exchange.arena;
-    const struct topic_offsets *offsets = offsets_find_topic(group, name);
+    const struct topic_offsets *offsets = offsets_find_topic(group, found.name);
     struct offset_fetch_response_topic *topic =
         add_topic(arena, answer, asked->name, asked->topic_id, asked->partition_indexes.count);
 
     FOR_EACH (index, asked->partition_indexes) {
-        struct offset_fetch_response_partition read = read_offset(offsets, *index, require_stable);
+        struct resolved_partition of = resolve_partition(call, found, *index);
+        bool is_refused = of.partition == NULL && !of.is_missing;
+        struct offset_fetch_response_partition read =
+            is_refused ? no_offset(*index, of.error) : read_offset(offsets, *index, require_stable);
         *offset_fetch_response_partition_add(arena, &topic->partitions) = read;
-        if (read.committed_offset < 0 && group != NULL)
-            lag_note_missing_offset(call->broker->lag_tracker, group, &call->exchange, name,
+        if (read.committed_offset < 0 && group != NULL && !is_refused)
+            lag_note_missing_offset(call->broker->lag_tracker, group, &call->exchange, found.name,
                                     *index);
     }
 }
@@ -73,18 +76,16 @@ static void read_listed(struct call *call, const struct group *group,
                         struct offset_fetch_request_topic_array topics, bool require_stable,
                         struct offset_fetch_response_group *answer)
 {
-    const struct cluster *cluster = call->broker->cluster;
     bool uses_ids = call->exchange.version >= FIRST_TOPIC_ID_VERSION;
 
     FOR_EACH (asked, topics) {
-        const struct topic *topic =
-            uses_ids ? cluster_find_topic_by_id(cluster, asked->topic_id) : NULL;
-        if (!uses_ids || topic != NULL)
-            read_topic(call, group, uses_ids ? topic->name : asked->name, asked, require_stable,
-                       answer);
+        struct resolved_topic found =
+            resolve_topic_as(call, ACL_DESCRIBE, uses_ids, asked->name, asked->topic_id);
+        if (!uses_ids || !found.is_missing)
+            read_topic(call, group, found, asked, require_stable, answer);
     }
     FOR_EACH (asked, topics) {
-        if (uses_ids && cluster_find_topic_by_id(cluster, asked->topic_id) == NULL)
+        if (uses_ids && resolve_topic_id(call, ACL_DESCRIBE, asked->topic_id).is_missing)
             refuse_topic(call->exchange.arena, asked, answer, KAFKA_UNKNOWN_TOPIC_ID);
     }
 }
@@ -95,7 +96,7 @@ static void read_all(struct call *call, const struct group *group, bool require_
     struct arena *arena = call->exchange.arena;
 
     FOR_EACH_TOPIC_OFFSETS (offsets, group) {
-        const struct topic *known = cluster_find_topic(call->broker->cluster, offsets->name);
+        const struct topic *known = resolve_topic(call, ACL_DESCRIBE, offsets->name).topic;
         if (known == NULL || offsets->committed.count == 0)
             continue;
         struct offset_fetch_response_topic *topic =
@@ -131,9 +132,9 @@ static enum kafka_error check_reader(const struct group *group,
 static void read_group(struct call *call, const struct offset_fetch_request_group *asked,
                        bool require_stable, struct offset_fetch_response_group *answer)
 {
-    const struct group *group = groups_find(call->broker->groups, asked->group_id);
-    enum kafka_error error = call_has_room(call) ? check_group_coordinator(call, asked->group_id)
-                                                 : KAFKA_POLICY_VIOLATION;
+    struct resolved_group found = resolve_group(call, ACL_DESCRIBE, asked->group_id);
+    const struct group *group = found.group;
+    enum kafka_error error = call_has_room(call) ? found.error : KAFKA_POLICY_VIOLATION;
 
     if (error == KAFKA_NONE && group != NULL)
         error = check_reader(group, asked);

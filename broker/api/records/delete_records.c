@@ -8,8 +8,6 @@ enum {
 static enum kafka_error delete_before(const struct call *call, struct partition *partition,
                                       int64_t offset)
 {
-    if (partition == NULL)
-        return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
     if (partition->topic->is_internal)
         return KAFKA_INVALID_TOPIC_EXCEPTION;
     if (partition->leader != call->endpoint->node_id)
@@ -31,15 +29,17 @@ static void answer(struct call *call, const struct delete_records_request *reque
         struct delete_records_response_topic *trimmed =
             delete_records_response_topic_add(arena, &response->topics);
         trimmed->name = topic->name;
+        struct resolved_topic resolved = resolve_topic(call, ACL_DELETE, topic->name);
         FOR_EACH (asked, topic->partitions) {
-            struct partition *partition =
-                cluster_find_partition(call->broker->cluster, topic->name, asked->partition_index);
-            enum kafka_error error =
-                refusal != KAFKA_NONE ? refusal : delete_before(call, partition, asked->offset);
+            struct resolved_partition found =
+                resolve_partition(call, resolved, asked->partition_index);
+            enum kafka_error error = refusal != KAFKA_NONE ? refusal : found.error;
+            if (error == KAFKA_NONE)
+                error = delete_before(call, found.partition, asked->offset);
             *delete_records_response_partition_add(arena, &trimmed->partitions) =
                 (struct delete_records_response_partition){
                     .partition_index = asked->partition_index,
-                    .low_watermark = error == KAFKA_NONE ? partition->log_start_offset : -1,
+                    .low_watermark = error == KAFKA_NONE ? found.partition->log_start_offset : -1,
                     .error_code = error};
         }
     }

@@ -2,11 +2,12 @@
 #include "broker/base/topic_name.h"
 #include "broker/cluster/contents.h"
 
-static enum kafka_error describe(struct call *call, struct partition *partition,
+static enum kafka_error describe(struct call *call, struct resolved_partition found,
                                  struct describe_producers_response_producer_array *list)
 {
+    struct partition *partition = found.partition;
     if (partition == NULL)
-        return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+        return found.error;
     enum kafka_error error = partition_check_replica(partition, call->endpoint->node_id, NO_EPOCH);
     if (error != KAFKA_NONE || partition->contents == NULL)
         return error;
@@ -32,7 +33,7 @@ static void answer(struct call *call, const struct describe_producers_request *r
 {
     struct arena *arena = call->exchange.arena;
     FOR_EACH (asked, request->topics) {
-        const struct topic *topic = cluster_find_topic(call->broker->cluster, asked->name);
+        struct resolved_topic topic = resolve_topic(call, ACL_READ, asked->name);
         struct describe_producers_response_topic *described =
             describe_producers_response_topic_add(arena, &response->topics);
         described->name = asked->name;
@@ -44,10 +45,10 @@ static void answer(struct call *call, const struct describe_producers_request *r
             struct describe_producers_response_partition *result =
                 describe_producers_response_partition_add(arena, &described->partitions);
             result->partition_index = *index;
-            result->error_code =
-                error != KAFKA_NONE
-                    ? error
-                    : describe(call, topic_partition(topic, *index), &result->active_producers);
+            result->error_code = error != KAFKA_NONE
+                                     ? error
+                                     : describe(call, resolve_partition(call, topic, *index),
+                                                &result->active_producers);
         }
     }
 }

@@ -53,10 +53,10 @@ static void add_result(struct arena *arena, struct elect_leaders_response_topic 
             .partition_id = index, .error_code = error, .error_message = message};
 }
 
-static void elect_everywhere(struct election *election, int8_t type,
+static void elect_everywhere(struct call *call, struct election *election, int8_t type,
                              struct elect_leaders_response *response)
 {
-    FOR_EACH_TOPIC (topic, election->cluster) {
+    FOR_EACH_VISIBLE_TOPIC (topic, call) {
         struct elect_leaders_response_topic *results =
             add_topic(election->arena, response, topic->name);
         FOR_EACH_PARTITION (partition, topic) {
@@ -67,26 +67,25 @@ static void elect_everywhere(struct election *election, int8_t type,
     }
 }
 
-static void elect_in_topic(struct election *election, int8_t type,
+static void elect_in_topic(struct call *call, struct election *election, int8_t type,
                            const struct elect_leaders_request_topic *asked,
                            struct elect_leaders_response *response)
 {
     struct arena *arena = election->arena;
-    const struct topic *topic = cluster_find_topic(election->cluster, asked->topic);
+    struct resolved_topic topic = resolve_topic(call, ACL_ALTER | ACL_ON_CLUSTER, asked->topic);
     struct elect_leaders_response_topic *results = add_topic(arena, response, asked->topic);
     FOR_EACH (index, asked->partitions) {
-        struct partition *partition = topic_partition(topic, *index);
-        if (topic == NULL) {
-            add_result(arena, results, *index, KAFKA_UNKNOWN_TOPIC_OR_PARTITION,
-                       arena_printf(arena, "No such topic as %.*s",
-                                    (int)MIN(asked->topic.size, LONGEST_QUOTE), asked->topic.data));
-        } else if (partition == NULL) {
-            add_result(arena, results, *index, KAFKA_UNKNOWN_TOPIC_OR_PARTITION,
-                       arena_printf(arena, "No such partition as %s-%d", topic->name.data, *index));
-        } else {
-            enum kafka_error error = elect(election, partition, type);
-            add_result(arena, results, *index, error, describe(error));
-        }
+        struct resolved_partition found = resolve_partition(call, topic, *index);
+        enum kafka_error error =
+            found.partition != NULL ? elect(election, found.partition, type) : found.error;
+        struct bytes message = describe(error);
+        if (found.is_missing && topic.is_missing)
+            message = arena_printf(arena, "No such topic as %.*s",
+                                   (int)MIN(asked->topic.size, LONGEST_QUOTE), asked->topic.data);
+        else if (found.is_missing)
+            message = arena_printf(arena, "No such partition as %.*s-%d", BYTES_ARGS(asked->topic),
+                                   *index);
+        add_result(arena, results, *index, error, message);
     }
 }
 
@@ -99,9 +98,9 @@ enum reply handle_elect_leaders(struct call *call, const struct elect_leaders_re
     }
     struct election election = {call->broker->cluster, call->exchange.arena};
     if (request->topic_partitions.count == NULL_ARRAY)
-        elect_everywhere(&election, request->election_type, response);
+        elect_everywhere(call, &election, request->election_type, response);
     FOR_EACH (asked, request->topic_partitions)
-        elect_in_topic(&election, request->election_type, asked, response);
+        elect_in_topic(call, &election, request->election_type, asked, response);
     if (!election_hold(&election)) {
         *response = elect_leaders_response_defaults;
         refuse_elect_leaders(call, request, response, KAFKA_KAFKA_STORAGE_ERROR);

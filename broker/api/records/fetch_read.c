@@ -18,17 +18,14 @@ struct budget {
 
 static enum kafka_error find_partition(const struct fetch *fetch, struct fetch_slot *slot)
 {
-    const struct cluster *cluster = fetch->fetches->cluster;
-    bool has_id = fetch->call->exchange.version >= FETCH_VERSION_WITH_TOPIC_IDS;
-    const struct topic *topic = has_id ? cluster_find_topic_by_id(cluster, slot->topic_id)
-                                       : cluster_find_topic(cluster, slot->topic);
-    slot->reading.partition = topic_partition(topic, slot->wanted.partition);
-    if (slot->reading.partition != NULL) {
-        slot->was_found = true;
-        return KAFKA_NONE;
-    }
-    return topic == NULL && has_id && !slot->was_found ? KAFKA_UNKNOWN_TOPIC_ID
-                                                       : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+    struct call *call = fetch->call;
+    bool has_id = call->exchange.version >= FETCH_VERSION_WITH_TOPIC_IDS;
+    struct resolved_partition found = resolve_partition(
+        call, resolve_topic_as(call, ACL_READ, has_id, slot->topic, slot->topic_id),
+        slot->wanted.partition);
+    slot->reading.partition = found.partition;
+    slot->was_found |= found.partition != NULL;
+    return found.is_missing && slot->was_found ? KAFKA_UNKNOWN_TOPIC_OR_PARTITION : found.error;
 }
 
 static enum kafka_error check_access(const struct fetch *fetch, const struct fetch_slot *slot)
@@ -162,7 +159,7 @@ static enum kafka_error read_slot(const struct fetch *fetch, struct fetch_slot *
 bool fetch_read(struct fetch *fetch)
 {
     struct budget budget = {.bytes_left = fetch->max_bytes};
-    bool has_news = false;
+    bool has_news = fetch->call->faults != NULL;
     bool has_partitions = fetch->set->idle_count > 0;
     fetch_set_sort(fetch->set);
     struct fetch_slot *slot;

@@ -88,14 +88,15 @@ static enum kafka_error find(struct lookup *lookup, const struct partition *part
     return KAFKA_NONE;
 }
 
-static enum kafka_error list_offset(struct lookup *lookup, const struct partition *partition,
+static enum kafka_error list_offset(struct lookup *lookup, struct resolved_partition resolved,
                                     const struct list_offsets_request_partition *asked,
                                     struct found_record *found)
 {
     if (!is_supported(asked->timestamp, lookup->call->exchange.version))
         return KAFKA_UNSUPPORTED_VERSION;
+    const struct partition *partition = resolved.partition;
     if (partition == NULL)
-        return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+        return resolved.error;
     int32_t node_id = lookup->node_id;
     enum kafka_error error =
         lookup->request->replica_id == DEBUGGING_ID
@@ -144,12 +145,13 @@ static void answer(struct lookup *lookup, enum kafka_error error)
         call->exchange.arena, &topics->items[topics->count - 1].partitions);
     struct found_record found = {-1, NO_TIMESTAMP, NO_EPOCH};
     result->partition_index = question->asked->partition_index;
-    const struct partition *partition =
-        cluster_find_partition(call->broker->cluster, question->topic, result->partition_index);
+    struct resolved_partition resolved = resolve_partition(
+        call, resolve_topic(call, ACL_DESCRIBE, question->topic), result->partition_index);
     result->error_code =
-        error != KAFKA_NONE ? error : list_offset(lookup, partition, question->asked, &found);
+        error != KAFKA_NONE ? error : list_offset(lookup, resolved, question->asked, &found);
     if (found.offset >= 0 && call->broker->lag_tracker->seeks != NULL)
-        lag_note_listed_offset(call->broker->lag_tracker, &call->exchange, partition, found.offset);
+        lag_note_listed_offset(call->broker->lag_tracker, &call->exchange, resolved.partition,
+                               found.offset);
     result->offset = found.offset;
     result->timestamp = found.timestamp;
     result->leader_epoch = found.leader_epoch;

@@ -1,14 +1,15 @@
 #include "broker/api/handlers.h"
 #include "broker/cluster/epochs.h"
 
-static enum kafka_error find_end(const struct call *call, struct bytes topic,
+static enum kafka_error find_end(struct call *call, struct bytes topic,
                                  const struct offset_for_leader_epoch_request_partition *asked,
                                  struct offset_for_leader_epoch_response_partition *result)
 {
-    const struct partition *partition =
-        cluster_find_partition(call->broker->cluster, topic, asked->partition);
+    struct resolved_partition found =
+        resolve_partition(call, resolve_topic(call, ACL_DESCRIBE, topic), asked->partition);
+    const struct partition *partition = found.partition;
     if (partition == NULL)
-        return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+        return found.error;
     enum kafka_error error =
         partition_check_leader(partition, call->endpoint->node_id, asked->current_leader_epoch);
     if (error != KAFKA_NONE)

@@ -66,10 +66,11 @@ static void settle(struct write_waiter *waiter, enum kafka_error error)
 {
     struct pending_write *write = CONTAINER_OF(waiter, struct pending_write, waiter);
     if (error != KAFKA_NONE) {
-        const struct cluster *cluster = write->produce->call->broker->cluster;
-        const struct topic *topic = cluster_find_topic_by_id(cluster, write->topic_id);
+        struct call *call = write->produce->call;
+        struct resolved_topic topic = resolve_topic_id(call, ACL_WRITE, write->topic_id);
         write->result->error_code = error;
-        point_at_leader(write->produce, topic_partition(topic, write->result->index),
+        point_at_leader(write->produce,
+                        resolve_partition(call, topic, write->result->index).partition,
                         write->result);
     }
     count_settled(write->produce, 1);
@@ -135,19 +136,19 @@ static void produce_topic(struct produce *produce, const struct produce_request 
     struct call *call = produce->call;
     struct arena *arena = call->exchange.arena;
     bool has_id = call->exchange.version >= FIRST_VERSION_WITH_TOPIC_IDS;
-    struct topic *topic = has_id ? cluster_find_topic_by_id(call->broker->cluster, data->topic_id)
-                                 : cluster_find_topic(call->broker->cluster, data->name);
+    struct resolved_topic topic =
+        resolve_topic_as(call, ACL_WRITE, has_id, data->name, data->topic_id);
     struct produce_response_topic *answer = add_topic(arena, data, call->exchange.response);
     FOR_EACH (sent, data->partition_data) {
         struct produce_response_partition *result = add_result(arena, answer, sent->index);
-        struct partition *partition = topic_partition(topic, sent->index);
+        struct resolved_partition found = resolve_partition(call, topic, sent->index);
+        struct partition *partition = found.partition;
         int64_t end_offset = -1;
         if (partition != NULL)
             end_offset = produce_batch(call, request, partition, sent->records.bytes,
                                        &produce->expansion, result);
         else
-            result->error_code =
-                topic == NULL && has_id ? KAFKA_UNKNOWN_TOPIC_ID : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+            result->error_code = found.error;
         if (end_offset < 0) {
             produce->has_failed = true;
             point_at_leader(produce, partition, result);
@@ -159,7 +160,8 @@ static void produce_topic(struct produce *produce, const struct produce_request 
 }
 
 /* A request's transactional batches need a transactional id, and must share one producer. */
-static enum kafka_error check_transactional_batches(const struct produce_request *request)
+static enum kafka_error check_transactional_batches(struct call *call,
+                                                    const struct produce_request *request)
 {
     struct batch_header first = {.producer_id = NO_PRODUCER_ID};
     FOR_EACH (data, request->topic_data) {
@@ -178,7 +180,9 @@ static enum kafka_error check_transactional_batches(const struct produce_request
                 return KAFKA_INVALID_PRODUCER_ID_MAPPING;
         }
     }
-    return KAFKA_NONE;
+    return first.producer_id == NO_PRODUCER_ID
+               ? KAFKA_NONE
+               : resolve_name(call, ACL_WRITE, ACL_TRANSACTIONAL_ID, request->transactional_id);
 }
 
 enum reply handle_produce(struct call *call, const struct produce_request *request,
@@ -187,7 +191,7 @@ enum reply handle_produce(struct call *call, const struct produce_request *reque
     struct produce *produce = arena_alloc(call->exchange.arena, sizeof *produce);
     *produce =
         (struct produce){.call = call, .hints = leader_hints_new(call), .timeout.fire = time_out};
-    enum kafka_error error = check_transactional_batches(request);
+    enum kafka_error error = check_transactional_batches(call, request);
     if (error != KAFKA_NONE) {
         refuse_produce(call, request, response, error);
         produce->has_failed = true;

@@ -17,11 +17,14 @@ enum reply handle_add_offsets_to_txn(struct call *call,
                                      const struct add_offsets_to_txn_request *request,
                                      struct add_offsets_to_txn_response *response)
 {
-    const struct txn_caller caller = {request->transactional_id,
-                                      {request->producer_id, request->producer_epoch},
-                                      call->endpoint->node_id};
+    struct resolved_producer producer = resolve_producer(
+        call, ACL_WRITE, request->transactional_id, request->producer_id, request->producer_epoch);
     struct txn *txn;
-    enum kafka_error error = txns_claim(call->broker->txns, &caller, &txn);
+    enum kafka_error error = producer.error != KAFKA_NONE
+                                 ? producer.error
+                                 : resolve_name(call, ACL_READ, ACL_GROUP, request->group_id);
+    if (error == KAFKA_NONE)
+        error = txns_claim(call->broker->txns, &producer.caller, &txn);
     if (error == KAFKA_NONE)
         error = add_group(txn, request->group_id);
     response->error_code = with_fencing_since(call, 2, error);

@@ -16,13 +16,13 @@ struct listed {
 };
 
 static enum kafka_error check_partition(const struct call *call, struct bytes topic,
-                                        const struct partition *partition)
+                                        struct resolved_partition found)
 {
     enum coordinator_kind kind;
     if (call->exchange.version < FIRST_VERSION_FOR_BROKERS &&
         cluster_is_internal_name(topic, &kind))
         return KAFKA_TOPIC_AUTHORIZATION_FAILED;
-    return partition != NULL ? KAFKA_NONE : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
+    return found.error;
 }
 
 static struct listed list_partitions(struct call *call,
@@ -37,19 +37,19 @@ static struct listed list_partitions(struct call *call,
                             .error_codes = arena_calloc(arena, total, sizeof *listed.error_codes)};
 
     FOR_EACH (topic, topics) {
-        const struct topic *known = cluster_find_topic(call->broker->cluster, topic->name);
+        struct resolved_topic known = resolve_topic(call, ACL_WRITE, topic->name);
         struct add_partitions_to_txn_response_topic *result =
             add_partitions_to_txn_response_topic_add(arena, results);
         result->name = topic->name;
         ARRAY_RESERVE(arena, &result->results_by_partition, topic->partitions.count);
         FOR_EACH (index, topic->partitions) {
-            struct partition *partition = topic_partition(known, *index);
+            struct resolved_partition found = resolve_partition(call, known, *index);
             struct add_partitions_to_txn_response_partition *entry =
                 add_partitions_to_txn_response_partition_add(arena, &result->results_by_partition);
             entry->partition_index = *index;
-            entry->partition_error_code = check_partition(call, topic->name, partition);
+            entry->partition_error_code = check_partition(call, topic->name, found);
             listed.has_bad_partition |= entry->partition_error_code != KAFKA_NONE;
-            listed.partitions[listed.count] = partition;
+            listed.partitions[listed.count] = found.partition;
             listed.error_codes[listed.count++] = &entry->partition_error_code;
         }
     }
@@ -61,13 +61,13 @@ static void add_partitions(struct call *call,
                            struct add_partitions_to_txn_response_topic_array *results)
 {
     const struct listed listed = list_partitions(call, request->topics, results);
-    const struct txn_caller caller = {request->transactional_id,
-                                      {request->producer_id, request->producer_epoch},
-                                      call->endpoint->node_id};
+    struct resolved_producer producer = resolve_producer(
+        call, ACL_WRITE, request->transactional_id, request->producer_id, request->producer_epoch);
     struct txn *txn = NULL;
-    enum kafka_error error = listed.has_bad_partition
-                                 ? KAFKA_OPERATION_NOT_ATTEMPTED
-                                 : txns_claim(call->broker->txns, &caller, &txn);
+    enum kafka_error error = producer.error;
+    if (error == KAFKA_NONE)
+        error = listed.has_bad_partition ? KAFKA_OPERATION_NOT_ATTEMPTED
+                                         : txns_claim(call->broker->txns, &producer.caller, &txn);
     if (error == KAFKA_NONE && !request->verify_only)
         error = txn_add(txn, listed.partitions, listed.count);
 

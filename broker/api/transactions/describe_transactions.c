@@ -55,13 +55,10 @@ static enum kafka_error describe(struct call *call,
         return KAFKA_INVALID_REQUEST;
     if (!call_has_room(call))
         return KAFKA_POLICY_VIOLATION;
-    enum kafka_error error = cluster_check_coordinator(broker->cluster, TRANSACTION_COORDINATOR, id,
-                                                       call->endpoint->node_id);
-    if (error != KAFKA_NONE)
-        return error;
-    const struct txn *txn = txns_find(broker->txns, id);
+    struct resolved_txn found = resolve_txn(call, ACL_DESCRIBE, id);
+    const struct txn *txn = found.txn;
     if (txn == NULL)
-        return KAFKA_TRANSACTIONAL_ID_NOT_FOUND;
+        return found.error != KAFKA_NONE ? found.error : KAFKA_TRANSACTIONAL_ID_NOT_FOUND;
 
     const struct txn_record *record = &txn->record;
     result->transaction_state = bytes_of(txn_state_name(txn));

@@ -6,13 +6,17 @@ enum reply handle_init_producer_id(struct call *call,
                                    const struct init_producer_id_request *request,
                                    struct init_producer_id_response *response)
 {
-    const struct txn_caller caller = {request->transactional_id,
-                                      {request->producer_id, request->producer_epoch},
-                                      call->endpoint->node_id};
+    enum acl_operation operation = bytes_is_null(request->transactional_id)
+                                       ? ACL_IDEMPOTENT_WRITE | ACL_ON_CLUSTER
+                                       : ACL_WRITE;
+    struct resolved_producer producer = resolve_producer(
+        call, operation, request->transactional_id, request->producer_id, request->producer_epoch);
     struct producer_identity given = NO_PRODUCER_IDENTITY;
-    enum kafka_error error =
-        txns_init_producer(call->broker->txns, &caller, request->transaction_timeout_ms,
-                           call->exchange.client_id, &given);
+    enum kafka_error error = producer.error;
+    if (error == KAFKA_NONE)
+        error =
+            txns_init_producer(call->broker->txns, &producer.caller,
+                               request->transaction_timeout_ms, call->exchange.client_id, &given);
     response->error_code = with_fencing_since(call, 4, error);
     response->producer_id = given.id;
     response->producer_epoch = given.epoch;

@@ -60,9 +60,9 @@ static enum match test(const struct filter *filter, const struct txn *txn)
 static enum kafka_error list(struct call *call, const struct filter *filter,
                              struct list_transactions_response *response)
 {
-    FOR_EACH_TXN (txn, call->broker->txns) {
-        enum kafka_error error = cluster_check_coordinator(
-            call->broker->cluster, TRANSACTION_COORDINATOR, txn->id, call->endpoint->node_id);
+    FOR_EACH_VISIBLE_TXN (txn, call) {
+        enum kafka_error error =
+            resolve_coordinated(call, ACL_DESCRIBE, ACL_TRANSACTIONAL_ID, txn->id);
         if (error == KAFKA_COORDINATOR_LOAD_IN_PROGRESS)
             return error;
         enum match match = error == KAFKA_NONE ? test(filter, txn) : MATCH_NO;

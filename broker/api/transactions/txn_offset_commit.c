@@ -32,24 +32,24 @@ static void collect_topic(struct call *call, const struct txn_offset_commit_requ
 {
     struct arena *arena = call->exchange.arena;
     bool uses_ids = call->exchange.version >= FIRST_VERSION_WITH_TOPIC_IDS;
-    const struct topic *known =
-        find_named_topic(call, FIRST_VERSION_WITH_TOPIC_IDS, topic->name, topic->topic_id);
-    enum kafka_error if_missing =
-        uses_ids && known == NULL ? KAFKA_UNKNOWN_TOPIC_ID : KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
-    struct txn_offset_commit_response_partition *results =
-        echo_topic(arena, topic, response, if_missing);
+    struct resolved_topic known =
+        resolve_topic_as(call, ACL_READ, uses_ids, topic->name, topic->topic_id);
+    struct txn_offset_commit_response_partition *result =
+        echo_topic(arena, topic, response, KAFKA_NONE);
 
     ARRAY_RESERVE(arena, offsets, topic->partitions.count);
     FOR_EACH (entry, topic->partitions) {
-        const struct partition *partition = topic_partition(known, entry->partition_index);
-        if (partition == NULL)
+        struct resolved_partition found = resolve_partition(call, known, entry->partition_index);
+        int16_t *error_code = &result++->error_code;
+        *error_code = found.error;
+        if (found.partition == NULL)
             continue;
         offsets->items[offsets->count++] = (struct offset_to_commit){
-            .partition = partition,
+            .partition = found.partition,
             .offset = entry->committed_offset,
             .leader_epoch = entry->committed_leader_epoch,
             .metadata = entry->committed_metadata,
-            .error_code = &results[entry - topic->partitions.items].error_code,
+            .error_code = error_code,
         };
     }
 }
@@ -63,14 +63,16 @@ static enum kafka_error enlist_group(struct call *call,
         return KAFKA_INVALID_GROUP_ID;
     if (cluster_require_internal_topic(cluster, GROUP_COORDINATOR) == NULL)
         return KAFKA_COORDINATOR_NOT_AVAILABLE;
-    enum kafka_error error =
-        cluster_check_coordinator(cluster, GROUP_COORDINATOR, group_id, call->endpoint->node_id);
+    enum kafka_error error = resolve_coordinated(call, ACL_READ, ACL_GROUP, group_id);
     if (error != KAFKA_NONE)
         return error;
 
-    const struct txn_caller caller = {
-        request->transactional_id, {request->producer_id, request->producer_epoch}, NO_NODE};
-    return txns_enlist(call->broker->txns, &caller,
+    struct resolved_producer producer = resolve_producer(
+        call, ACL_WRITE, request->transactional_id, request->producer_id, request->producer_epoch);
+    if (producer.error != KAFKA_NONE)
+        return producer.error;
+    producer.caller.node_id = NO_NODE;
+    return txns_enlist(call->broker->txns, &producer.caller,
                        cluster_coordinator_partition(cluster, GROUP_COORDINATOR, group_id),
                        call->exchange.version >= FIRST_VERSION_THAT_ADDS);
 }

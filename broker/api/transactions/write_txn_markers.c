@@ -41,12 +41,15 @@ static enum kafka_error end_offsets(struct broker *broker, const struct marker *
     return store_commit(broker->env.store) ? KAFKA_NONE : KAFKA_KAFKA_STORAGE_ERROR;
 }
 
-static enum kafka_error start_write(struct call *call, struct partition *partition,
+static enum kafka_error start_write(struct call *call, struct resolved_partition found,
                                     const struct write_txn_markers_request_marker *request,
                                     int16_t *error_code)
 {
     int32_t node_id = call->endpoint->node_id;
-    if (partition == NULL || partition_check_replica(partition, node_id, NO_EPOCH) != KAFKA_NONE)
+    struct partition *partition = found.partition;
+    if (partition == NULL)
+        return found.error;
+    if (partition_check_replica(partition, node_id, NO_EPOCH) != KAFKA_NONE)
         return KAFKA_UNKNOWN_TOPIC_OR_PARTITION;
     enum kafka_error error = partition_check_leader(partition, node_id, NO_EPOCH);
     if (error != KAFKA_NONE)
@@ -82,10 +85,11 @@ enum reply handle_write_txn_markers(struct call *call,
     refuse_write_txn_markers(call, request, response, KAFKA_NONE);
     for (int32_t i = 0; i < request->markers.count; i++) {
         FOR_EACH (topic, response->markers.items[i].topics) {
-            const struct topic *known = cluster_find_topic(call->broker->cluster, topic->name);
+            struct resolved_topic known =
+                resolve_topic(call, ACL_CLUSTER_ACTION | ACL_ON_CLUSTER, topic->name);
             FOR_EACH (result, topic->partitions) {
                 result->error_code =
-                    start_write(call, topic_partition(known, result->partition_index),
+                    start_write(call, resolve_partition(call, known, result->partition_index),
                                 &request->markers.items[i], &result->error_code);
             }
         }

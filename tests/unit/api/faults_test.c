@@ -16,9 +16,15 @@ static void tear_down(void)
     world_free(world);
 }
 
-/* Gives each array one element, and each text the name "t". */
-static void fill(const struct schema *schema, void *message)
+/* Gives each array one element, and each text the name "t". An id stands in for a missing name. */
+static void *fill(const struct schema *schema, void *message, int version)
 {
+    bool names_topic = false;
+
+    for (const struct field *field = schema->fields; field < schema->fields + schema->field_count;
+         field++)
+        names_topic |= field->role == ROLE_TOPIC && field->type == FIELD_STRING &&
+                       versions_include(field->versions, version);
     for (int i = 0; i < schema->field_count; i++) {
         const struct field *field = &schema->fields[i];
         void *value = (char *)message + field->offset;
@@ -30,14 +36,22 @@ static void fill(const struct schema *schema, void *message)
             value = item;
         }
         if (field->type == FIELD_STRUCT && !field_is_pointer(field))
-            fill(field->schema, value);
+            fill(field->schema, value, version);
         else if (field->type == FIELD_STRING)
             *(struct bytes *)value = BYTES("t");
-        else if (field->type == FIELD_UUID && field->role == ROLE_TOPIC)
+        else if (field->type == FIELD_UUID && field->role == ROLE_TOPIC && !names_topic)
             *(struct uuid *)value = world_partition(world, "t", 0)->topic->id;
         else if (strcmp(field->name, "acks") == 0)
             *(int16_t *)value = -1;
     }
+    return message;
+}
+
+static enum kafka_error first_error_of(const struct api_spec *api, int version)
+{
+    void *request = fill(api->request, schema_new(api->request, &world->arena), version);
+    return message_first_error(api->response,
+                               client_call(world_connect(world, 1, "c"), api, version, request));
 }
 
 static struct fault_rule rule_for(const struct api_spec *api)
@@ -58,20 +72,17 @@ static struct fault_rule rule_for(const struct api_spec *api)
 START_TEST(every_api_carries_the_error_and_applies_nothing)
 {
     const struct api_table *table = world->broker->apis;
+    ck_assert_int_eq(first_error_of(&offset_commit_api, 2), KAFKA_NONE); /* Makes the group. */
     uint64_t position = store_position(world->broker->env.store);
     struct buffer failures = {0};
 
     for (const struct served_api *row = table->rows; row < table->rows + table->count; row++) {
         const struct api_spec *api = row->api->spec;
         const struct fault_rule rule = rule_for(api);
-        void *request = schema_new(api->request, &world->arena);
-        fill(api->request, request);
         faults_add(world->broker->faults, &rule);
-        for (int version = row->versions.first; version <= row->versions.last; version++) {
-            const void *response = client_call(world_connect(world, 1, "c"), api, version, request);
-            if (message_first_error(api->response, response) != rule.error)
+        for (int version = row->versions.first; version <= row->versions.last; version++)
+            if (first_error_of(api, version) != rule.error)
                 buffer_printf(&failures, "%s v%d ", api->name, version);
-        }
     }
     ck_assert_msg(failures.size == 0, "no error came from: %s", failures.data);
     ck_assert_uint_eq(store_position(world->broker->env.store), position);
