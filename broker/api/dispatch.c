@@ -1,20 +1,14 @@
-/* The way of one request: decode, fault rules, handler, encode, and release in order. */
-#include "broker/api/faults.h"
+/* A request from its arrival until its reply, encoded, leaves in its turn. See also stages.c. */
 #include "broker/api/request_log.h"
 #include "broker/api/session_state.h"
-#include "protocol/codec/frame.h"
 #include "protocol/support/map.h"
-
-enum {
-    REQUEST_SPACE_SIZE = 8192
-};
 
 /* Pending requests */
 
 static void on_finish(struct exchange *exchange);
 
-static struct pending *pending_new(struct session *session, struct served_api *served,
-                                   const struct request_header *header)
+struct pending *dispatch_begin(struct session *session, struct served_api *served,
+                               const struct request_header *header)
 {
     struct sessions *sessions = session->sessions;
     struct pending *pending =
@@ -40,6 +34,7 @@ static struct pending *pending_new(struct session *session, struct served_api *s
     exchange->response = schema_new(served->api->spec->response, &pending->arena);
     exchange->finish = on_finish;
     peer_hold(&exchange->peer, session->peer);
+    DL_APPEND(session->pendings, pending);
     return pending;
 }
 
@@ -70,7 +65,7 @@ static void remove_pending(struct session *session, struct pending *pending)
         session->parked = NULL;
 }
 
-static void retire(struct session *session, struct pending *pending)
+void dispatch_retire(struct session *session, struct pending *pending)
 {
     remove_pending(session, pending);
     pending_free(pending);
@@ -154,7 +149,7 @@ static void on_finish(struct exchange *exchange)
     /* Now, so that the replies to a large group reuse the memory of its requests. */
     if (has_left) {
         count(pending);
-        retire(session, pending);
+        dispatch_retire(session, pending);
     }
 }
 
@@ -191,7 +186,7 @@ void dispatch_release_replies(struct session *session)
         }
         if (pending->reply != NULL && !is_withheld(pending))
             queue_reply(pending);
-        retire(session, pending);
+        dispatch_retire(session, pending);
     }
 }
 
@@ -218,75 +213,7 @@ void dispatch_abandon(struct session *session)
     }
 }
 
-/* Requests */
-
-static void *decode_request(struct pending *pending, struct bytes body, struct arena *arena)
-{
-    struct exchange *exchange = &pending->call.exchange;
-    const struct api *api = pending->served->api;
-
-    if ((api->flags & API_KEEPS_REQUEST) != 0) {
-        arena = &pending->arena;
-        body = arena_copy(arena, body);
-        exchange->client_id = arena_copy(arena, exchange->client_id);
-    }
-    struct decoder decoder = {
-        .input = body,
-        .arena = arena,
-        .element_limit = pending->call.broker->env.settings->request_max_elements,
-    };
-    void *request = frame_decode_request(&decoder, api->spec, exchange->version);
-    if (request == NULL)
-        session_end(pending->session, SESSION_CLOSING, "%s v%d is malformed at %s: %s",
-                    api->spec->name, exchange->version,
-                    decoder.field != NULL ? decoder.field : "its tagged fields", decoder.fault);
-    return request;
-}
-
-/* What a client gets for too new an ApiVersions request, so that it can try again. */
-static enum reply offer_older_api_versions(struct pending *pending)
-{
-    struct call *call = &pending->call;
-
-    call->exchange.version = 0;
-    pending->served->api->refuse(call, pending->served->api->spec->request->defaults,
-                                 call->exchange.response, KAFKA_UNSUPPORTED_VERSION);
-    return REPLY_NOW;
-}
-
-static enum reply handle(struct pending *pending, const void *request)
-{
-    pending->in_handler = true;
-    enum reply reply =
-        pending->served->api->handle(&pending->call, request, pending->call.exchange.response);
-    pending->in_handler = false;
-    return reply;
-}
-
-static enum reply handle_with_fault(struct pending *pending, const void *request,
-                                    const struct fault_rule *rule)
-{
-    struct session *session = pending->session;
-
-    switch (rule->action) {
-    case FAULT_ERROR:
-        return faults_refuse(rule, pending->served->api, &pending->call, request);
-    case FAULT_DISCONNECT:
-        return REPLY_CLOSE;
-    case FAULT_SILENCE:
-        session_silence(session, rule->id);
-        return REPLY_NONE;
-    case FAULT_LOSE_REPLY:
-        pending->loses_reply = true;
-        session_end(session, SESSION_CLOSING, NULL);
-        break;
-    case FAULT_DELAY:
-        break;
-    }
-    return handle(pending, request);
-}
-
-static void settle(struct pending *pending, enum reply reply, size_t frame_size)
+void dispatch_settle(struct pending *pending, enum reply reply, size_t frame_size)
 {
     struct session *session = pending->session;
     const char *close_reason = pending->call.close_reason;
@@ -307,84 +234,4 @@ static void settle(struct pending *pending, enum reply reply, size_t frame_size)
             session->parked = pending;
     }
     dispatch_release_replies(session);
-}
-
-static struct served_api *find_api(struct session *session, const struct request_header *header)
-{
-    struct served_api *served = api_table_find(session->sessions->broker->apis, header->api_key);
-
-    if (served == NULL) {
-        session_end(session, SESSION_CLOSING, "API key %d is not served", header->api_key);
-    } else if (!versions_include(served->versions, header->version) &&
-               header->api_key != API_VERSIONS_KEY) {
-        session_end(session, SESSION_CLOSING, "%s v%d is not served; versions %d to %d are",
-                    served->api->spec->name, header->version, served->versions.first,
-                    served->versions.last);
-        return NULL;
-    }
-    return served;
-}
-
-/* Returns false if a fault rule delays the request. */
-static bool run_request(struct pending *pending, const void *request, size_t frame_size,
-                        enum reply *reply)
-{
-    struct session *session = pending->session;
-    struct broker *broker = pending->call.broker;
-    const struct api_spec *spec = pending->served->api->spec;
-    const struct fault_rule *rule = NULL;
-
-    if (broker->faults->rules != NULL && !session->delay_served)
-        rule = faults_match_request(broker->faults, pending->served->api, &pending->call, request);
-    session->delay_served = rule != NULL && rule->action == FAULT_DELAY;
-    if (session->delay_served) {
-        session_delay(session, rule->delay_ms);
-        return false;
-    }
-    if (broker->request_log->is_on)
-        pending->logged = request_log_add(
-            broker->request_log,
-            &(struct request_sighting){spec, &pending->call, pending->correlation_id, request,
-                                       frame_size, rule != NULL ? rule->id : NO_FAULT_RULE});
-    *reply = rule != NULL && pending->call.faults == NULL
-                 ? handle_with_fault(pending, request, rule)
-                 : handle(pending, request);
-    return true;
-}
-
-bool dispatch_request(struct session *session, struct bytes frame)
-{
-    struct decoder decoder = {.input = frame};
-    struct request_header header;
-
-    if (session->peer->silenced ||
-        (session_must_log_in(session) && gate_intercepts(session, frame)))
-        return true;
-    if (!frame_decode_request_header(&decoder, &header)) {
-        session_end(session, SESSION_CLOSING, "a request is malformed: %s", decoder.fault);
-        return true;
-    }
-    bytes_replace(&session->client_id, header.client_id);
-    struct served_api *served = find_api(session, &header);
-    if (served == NULL)
-        return true;
-
-    struct pending *pending = pending_new(session, served, &header);
-    /* Apart from the pending's arena, so that a parked request holds only its response. */
-    alignas(8) char request_space[REQUEST_SPACE_SIZE];
-    struct arena request_arena = arena_over(request_space, sizeof request_space);
-    enum reply reply = REPLY_CLOSE;
-    bool is_taken = true;
-    const void *request;
-    DL_APPEND(session->pendings, pending);
-    if (!versions_include(served->versions, header.version))
-        reply = offer_older_api_versions(pending);
-    else if ((request = decode_request(pending, decoder.input, &request_arena)) != NULL)
-        is_taken = run_request(pending, request, frame.size, &reply);
-    if (is_taken)
-        settle(pending, reply, frame.size);
-    else
-        retire(session, pending);
-    arena_free(&request_arena);
-    return is_taken;
 }

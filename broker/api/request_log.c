@@ -94,16 +94,16 @@ static json_t *heading(const struct logged_request *entry)
                      "version", entry->version, "client", bytes_to_json(entry->client));
 }
 
-int64_t request_log_add(struct request_log *log, const struct request_sighting *sighting)
+int64_t request_log_add(struct request_log *log, const struct request_arrival *arrival)
 {
-    const struct exchange *exchange = &sighting->call->exchange;
-    const struct schema *schema = sighting->api->request;
+    const struct exchange *exchange = &arrival->call->exchange;
+    const struct schema *schema = arrival->api->request;
     struct logged_request *entry = xcalloc(1, sizeof *entry);
 
-    entry->api = sighting->api;
+    entry->api = arrival->api;
     entry->version = exchange->version;
     entry->client = arena_copy(&entry->arena, exchange->client_id);
-    message_list_groups(schema, entry->version, sighting->request, &entry->arena, &entry->groups);
+    message_list_groups(schema, entry->version, arrival->request, &entry->arena, &entry->groups);
     if (!passes(entry, &log->filter)) {
         free_entry(entry);
         return 0;
@@ -119,12 +119,13 @@ int64_t request_log_add(struct request_log *log, const struct request_sighting *
     json_t *json = heading(entry);
     json_object_update_new(json,
                            json_pack("{sI si si}", "at_ms", (json_int_t)log->env->clock->wall_ms,
-                                     "node", sighting->call->endpoint->node_id, "correlation_id",
-                                     sighting->correlation_id));
-    if (sighting->fault_rule != 0)
-        json_object_set_new(json, "fault", json_integer(sighting->fault_rule));
+                                     "node", arrival->call->endpoint->node_id, "correlation_id",
+                                     arrival->correlation_id));
+    json_object_set_new(json, "principal", bytes_to_json(peer_principal(exchange->peer)));
+    if (arrival->fault_rule != 0)
+        json_object_set_new(json, "fault", json_integer(arrival->fault_rule));
     json_object_set_new(json, "request",
-                        show(schema, entry->version, sighting->request, sighting->size));
+                        show(schema, entry->version, arrival->request, arrival->size));
     entry->request_text = keep(log, entry, json);
     HASH_ADD(by_number, log->entries, number, sizeof entry->number, entry);
     trim(log, (size_t)log->env->settings->request_log_max_bytes);

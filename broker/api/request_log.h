@@ -22,7 +22,7 @@ struct request_log {
     size_t size;
 };
 
-struct request_sighting {
+struct request_arrival {
     const struct api_spec *api;
     const struct call *call;
     int32_t correlation_id;
@@ -37,7 +37,7 @@ void request_log_start(struct request_log *log, const struct request_filter *fil
 void request_log_stop(struct request_log *log);
 
 /* Returns the entry's number, or 0 if the filter leaves it out. */
-int64_t request_log_add(struct request_log *log, const struct request_sighting *sighting);
+int64_t request_log_add(struct request_log *log, const struct request_arrival *arrival);
 void request_log_add_response(struct request_log *log, int64_t number, const void *response,
                               size_t size);
 

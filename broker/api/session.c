@@ -198,8 +198,7 @@ static size_t run_frames(struct session *session)
             break;
         }
         struct bytes frame = {prefix + FRAME_PREFIX_SIZE, (size_t)size};
-        if (frame.size > input->size - used - FRAME_PREFIX_SIZE ||
-            !dispatch_request(session, frame))
+        if (frame.size > input->size - used - FRAME_PREFIX_SIZE || !stages_run(session, frame))
             break;
         used += FRAME_PREFIX_SIZE + frame.size;
     }
@@ -281,15 +280,16 @@ struct session *session_open(struct broker *broker, const struct session_origin 
     size_t address_size = strlen(origin->local_address);
     struct session *session = xmalloc(sizeof *session + address_size + 1);
     const char *address = memcpy(session + 1, origin->local_address, address_size + 1);
+    struct peer *peer = peer_new(origin->remote_address);
 
     *session = (struct session){
         .sessions = broker->sessions,
         .endpoint = {origin->node_id,
                      origin->listener,
                      {address, address_size},
-                     origin->users != NULL ? login_new(origin->users) : NULL},
+                     origin->users != NULL ? login_new(origin->users, &peer->principal) : NULL},
         .is_shaking_hands = origin->is_shaking_hands,
-        .peer = peer_new(origin->remote_address),
+        .peer = peer,
         .notify = origin->notify,
         .owner = origin->owner,
         .timer.fire = on_timer,
@@ -328,8 +328,10 @@ void session_input_ended(struct session *session)
     session_end(session, session->peer->silenced ? SESSION_DROPPED : SESSION_INPUT_ENDED, NULL);
 }
 
-void session_established(struct session *session)
+void session_established(struct session *session, const char *principal)
 {
+    if (session->endpoint.login == NULL)
+        session->peer->principal = bytes_dup(bytes_of(principal));
     session->is_shaking_hands = false;
 }
 

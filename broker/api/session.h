@@ -31,8 +31,9 @@ void session_received(struct session *session, size_t size);
 /* The client sends no more, but may still read replies to what it has sent. */
 void session_input_ended(struct session *session);
 
-/* For a transport with a handshake of its own: that it is over, or why it broke. */
-void session_established(struct session *session);
+/* For a transport with a handshake of its own: that it is over, and whom it showed the client to be
+ * (or NULL); or why it broke. */
+void session_established(struct session *session, const char *principal);
 void session_broke(struct session *session, const char *reason);
 
 /* NULL if there is none. It lasts until the next call on the session. */

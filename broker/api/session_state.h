@@ -1,10 +1,11 @@
-/* What session.c, sessions.c, gate.c and dispatch.c share. Nothing else includes this. */
+/* What session.c, sessions.c, stages.c and dispatch.c share. Nothing else includes this. */
 #pragma once
 
 #include "broker/api/connection/sasl/login.h"
 #include "broker/api/session.h"
 #include "broker/api/sessions.h"
 #include "broker/api/table.h"
+#include "protocol/codec/frame.h"
 
 /* A request from its arrival until its reply joins the session's output. */
 struct pending {
@@ -98,18 +99,21 @@ void session_delay(struct session *session, int64_t delay_ms);
 /* The output, with room to add to. */
 struct output *session_open_output(struct session *session);
 
-/* gate.c */
 static inline bool session_must_log_in(const struct session *session)
 {
     return session->endpoint.login != NULL && session->endpoint.login->phase != LOGIN_SUCCEEDED;
 }
 
-/* For a session that must log in: whether the frame has been dealt with, and is not to be run. */
-bool gate_intercepts(struct session *session, struct bytes frame);
+/* stages.c */
+/* Runs one request, given without its size prefix. Returns false if it must be offered again. */
+[[nodiscard]] bool stages_run(struct session *session, struct bytes frame);
 
 /* dispatch.c */
-/* Runs one request, given without its size prefix. Returns false if it must be offered again. */
-bool dispatch_request(struct session *session, struct bytes frame);
+struct pending *dispatch_begin(struct session *session, struct served_api *served,
+                               const struct request_header *header);
+/* One of these two follows: the first if it has run, and the second if it is not to run yet. */
+void dispatch_settle(struct pending *pending, enum reply reply, size_t frame_size);
+void dispatch_retire(struct session *session, struct pending *pending);
 /* Moves the replies that may leave to the output. */
 void dispatch_release_replies(struct session *session);
 void dispatch_hurry(struct pending *pending);

@@ -26,6 +26,7 @@ void peer_hold(struct peer **held, struct peer *peer)
         peer->holders++;
     *held = peer;
     if (old != NULL && --old->holders == 0) {
+        bytes_free(old->principal);
         bytes_free(old->software);
         free(old);
     }

@@ -10,6 +10,7 @@ struct peer {
     bool silenced;           /* A fault rule is swallowing its requests. */
     int64_t absent_since_ms; /* State time, once it has stopped being present. */
     struct bytes host;       /* As Kafka shows it, such as "/127.0.0.1". */
+    struct bytes principal;  /* Its SASL user, or else its certificate's subject; or null. */
     struct bytes software;   /* The name it gave in ApiVersions, or null. */
 };
 
@@ -17,6 +18,12 @@ struct peer {
 struct peer *peer_new(const char *address);
 /* Makes *held refer to `peer`, releasing what it held. Either may be NULL. */
 void peer_hold(struct peer **held, struct peer *peer);
+
+/* Who it is to Kafka's ACLs, after "User:". */
+static inline struct bytes peer_principal(const struct peer *peer)
+{
+    return bytes_is_null(peer->principal) ? BYTES("ANONYMOUS") : peer->principal;
+}
 
 /* Whether time skips spare this client's deadlines. Accepts NULL. */
 static inline bool peer_is_present(const struct peer *peer)

@@ -21,10 +21,10 @@ static bool prepare_credentials(struct access *access, struct problem *problem)
 {
     struct credentials *credentials = &access->credentials;
     int mechanism = access->mechanism != NULL
-                        ? list_index_of(BYTES(MECHANISM_NAMES), bytes_of(access->mechanism))
+                        ? list_index_of(bytes_of(mechanism_names), bytes_of(access->mechanism))
                         : MECHANISM_PLAIN;
     if (mechanism < 0)
-        return problem_set(problem, "--mechanism takes one of " MECHANISM_NAMES);
+        return problem_set(problem, "--mechanism takes one of %s", mechanism_names);
     credentials->mechanism = (enum mechanism)mechanism;
     credentials->password = bytes_of(access->user);
     credentials->name = bytes_take_until(&credentials->password, ':');

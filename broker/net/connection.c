@@ -99,6 +99,7 @@ static bool send_output(struct connection *connection)
 /* As recv(). Whatever ended a run of records comes up again at the next call. */
 static ssize_t receive_records(struct connection *connection, char *space, size_t room)
 {
+    bool was_established = tls_is_established(connection->tls);
     size_t total = 0;
     ssize_t received;
 
@@ -106,10 +107,15 @@ static ssize_t receive_records(struct connection *connection, char *space, size_
         received = tls_receive(connection->tls, space + total, room - total);
         total += (size_t)MAX(received, 0);
     } while (received == TLS_RECORD_SIZE && total < room);
-    if (received < 0 && errno == EPROTO)
+    int error = errno;
+    if (!was_established && tls_is_established(connection->tls)) {
+        char *subject = tls_peer_subject(connection->tls);
+        session_established(connection->session, subject);
+        free(subject);
+    }
+    if (received < 0 && error == EPROTO)
         session_broke(connection->session, crypto_failure());
-    else if (tls_is_established(connection->tls))
-        session_established(connection->session);
+    errno = error;
     return total > 0 ? (ssize_t)total : received;
 }
 

@@ -14,6 +14,7 @@ static struct users *known_users(void)
 {
     static struct settings settings;
     static struct users users;
+    static struct bytes principal;
     struct problem problem;
     if (users.all != NULL)
         return &users;
@@ -28,7 +29,7 @@ static struct users *known_users(void)
 static void send_tokens(struct bytes input)
 {
     struct arena arena = {0};
-    struct login *login = login_new(known_users());
+    struct login *login = login_new(known_users(, &principal));
     struct bytes answer;
     login_choose(login, mechanism_name(take_below(&input, MECHANISM_COUNT)), false);
     if (login_step(login, take_piece(&input), &arena, &answer) && login->user != NULL) {

@@ -177,6 +177,26 @@ def test_client_certificates(start_broker, key_store, mode, lets_in_without):
     assert check(broker, "--ca", server, "--key-store", friend).returncode == 0
 
 
+@pytest.mark.parametrize(
+    ("has_certificate", "logs_in", "principal"),
+    [(False, False, "ANONYMOUS"), (True, False, "CN=friend"), (True, True, "alice")],
+)
+def test_the_principal(start_broker, key_store, has_certificate, logs_in, principal):
+    friend = key_store("friend")
+    values = settings(ssl_truststore_location=friend, ssl_client_auth="requested")
+    broker = start_broker(*values, *USER * logs_in)
+    context = trusting(broker.ready["certificate"])
+    if has_certificate:
+        context.load_cert_chain(friend)
+    broker.requests()
+    with Wire(broker.port, context) as wire:
+        if logs_in:
+            wire.call(SASL_HANDSHAKE, 1, text("PLAIN"))
+            wire.call(SASL_AUTHENTICATE, 0, TOKEN)
+        assert wire.is_served()
+    assert broker.requests()[-1]["principal"] == principal
+
+
 def test_an_encrypted_key_written_into_the_file(start_broker, key_store, tmp_path):
     store = key_store("server", "-passout", "pass:sesame")
     pem = " \\\r\n  ".join(store.read_text().splitlines())

@@ -95,6 +95,22 @@ bool tls_is_established(const SSL *tls)
     return SSL_is_init_finished(tls);
 }
 
+char *tls_peer_subject(const SSL *tls)
+{
+    const X509 *certificate = SSL_get0_peer_certificate(tls);
+    BIO *out = certificate != NULL ? BIO_new(BIO_s_mem()) : NULL;
+    if (out == NULL)
+        return NULL;
+
+    char *text;
+    X509_NAME_print_ex(out, X509_get_subject_name(certificate), 0,
+                       XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
+    int size = (int)BIO_get_mem_data(out, &text);
+    char *subject = xasprintf("%.*s", size, size > 0 ? text : "");
+    BIO_free(out);
+    return subject;
+}
+
 bool tls_holds_input(const SSL *tls)
 {
     return SSL_pending(tls) > 0;

@@ -23,6 +23,8 @@ ssize_t tls_receive(SSL *tls, void *into, size_t size);
 ssize_t tls_send(SSL *tls, const void *from, size_t size);
 
 bool tls_is_established(const SSL *tls);
+/* Of the other side's certificate, as in "CN=app,O=acme", for free(). NULL if it showed none. */
+char *tls_peer_subject(const SSL *tls);
 /* Whether there is more to receive that the socket will not announce. */
 bool tls_holds_input(const SSL *tls);
 /* Whether the latest call must be repeated once the socket has room, even if it was a read. */

@@ -4,6 +4,7 @@
 
 static struct settings settings;
 static struct users users;
+static struct bytes principal;
 static struct login *login;
 static struct arena arena;
 static struct problem problem;
@@ -32,7 +33,7 @@ static void tear_down(void)
 static void begin(enum mechanism mechanism)
 {
     login_free(login);
-    login = login_new(&users);
+    login = login_new(&users, &principal);
     ck_assert(login_choose(login, mechanism_name(mechanism), false));
 }
 

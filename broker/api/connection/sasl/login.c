@@ -12,10 +12,11 @@ enum {
 static const char other_identity[] =
     "Authentication failed: Client requested an authorization id that is different from username";
 
-struct login *login_new(struct users *users)
+struct login *login_new(struct users *users, struct bytes *principal)
 {
     struct login *login = xcalloc(1, sizeof *login);
     login->users = users;
+    login->principal = principal;
     return login;
 }
 
@@ -24,7 +25,7 @@ bool login_choose(struct login *login, struct bytes mechanism, bool has_bare_tok
     login->phase = LOGIN_FAILED;
     FOR_EACH (offered, login->users->mechanisms) {
         if (bytes_equal(*offered, mechanism)) {
-            login->mechanism = (enum mechanism)list_index_of(BYTES(MECHANISM_NAMES), mechanism);
+            login->mechanism = (enum mechanism)list_index_of(bytes_of(mechanism_names), mechanism);
             login->phase = has_bare_tokens ? LOGIN_AWAITS_BARE_TOKEN : LOGIN_AWAITS_REQUEST;
         }
     }
@@ -56,7 +57,7 @@ static bool step_plain(struct login *login, struct bytes token, struct arena *ar
     if (token.size == 0)
         return refuse(answer, "Authentication failed: password not specified");
     /* An unknown name takes as long as a wrong password. */
-    const struct user *user = users_find(login->users, MECHANISM_PLAIN, name);
+    const struct user *user = login->user = users_find(login->users, MECHANISM_PLAIN, name);
     if (!secrets_equal(token, user != NULL ? user->password : BYTES("")) || user == NULL)
         return refuse(answer, "Authentication failed: Invalid username or password");
     if (identity.size > 0 && !bytes_equal(identity, name))
@@ -135,10 +136,9 @@ static bool finish_scram(struct login *login, struct bytes token, struct arena *
     return true;
 }
 
-static bool step(struct login *login, struct bytes token, struct arena *arena, struct bytes *answer)
+static bool step_scram(struct login *login, struct bytes token, struct arena *arena,
+                       struct bytes *answer)
 {
-    if (login->mechanism == MECHANISM_PLAIN)
-        return step_plain(login, token, arena, answer);
     if (token.size == 0 || token.size > LONGEST_SCRAM_TOKEN ||
         memchr(token.data, '\0', token.size) != NULL)
         return refuse_scram(login, "", arena, answer);
@@ -148,8 +148,15 @@ static bool step(struct login *login, struct bytes token, struct arena *arena, s
 
 bool login_step(struct login *login, struct bytes token, struct arena *arena, struct bytes *answer)
 {
-    if (!step(login, token, arena, answer))
+    static const typeof(&step_plain) steps[] = {
+#define MECHANISM(id, name, step, digest) step,
+#include "broker/api/connection/sasl/mechanisms.def"
+#undef MECHANISM
+    };
+    if (!steps[login->mechanism](login, token, arena, answer))
         login->phase = LOGIN_FAILED;
+    if (login->phase == LOGIN_SUCCEEDED)
+        bytes_replace(login->principal, login->user->name);
     if (login->phase >= LOGIN_FAILED)
         arena_free(&login->arena);
     return login->phase != LOGIN_FAILED;

@@ -15,13 +15,15 @@ struct login {
     struct users *users;
     enum login_phase phase;
     enum mechanism mechanism;
-    /* SCRAM, between its two rounds. */
+    struct bytes *principal;
     struct user *user;
+    /* SCRAM, between its two rounds. */
     struct bytes client_first, server_first, nonce;
     struct arena arena;
 };
 
-struct login *login_new(struct users *users);
+/* A success puts a copy of the user's name in *principal, for bytes_free(). */
+struct login *login_new(struct users *users, struct bytes *principal);
 /* False if the listener does not offer the mechanism. */
 bool login_choose(struct login *login, struct bytes mechanism, bool has_bare_tokens);
 

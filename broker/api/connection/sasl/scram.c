@@ -7,9 +7,16 @@
 #include "broker/base/crypto.h"
 #include "protocol/support/words.h"
 
+static const char comma_and_names[] =
+#define MECHANISM(id, name, ...) "," name
+#include "broker/api/connection/sasl/mechanisms.def"
+#undef MECHANISM
+    ;
+const char *const mechanism_names = comma_and_names + 1;
+
 struct bytes mechanism_name(enum mechanism mechanism)
 {
-    struct bytes names = BYTES(MECHANISM_NAMES);
+    struct bytes names = bytes_of(mechanism_names);
     struct bytes name = NULL_BYTES;
     for (unsigned i = 0; i <= mechanism; i++)
         list_next_item(&names, &name);
@@ -18,7 +25,12 @@ struct bytes mechanism_name(enum mechanism mechanism)
 
 static const EVP_MD *hash_of(enum mechanism mechanism)
 {
-    return mechanism == MECHANISM_SCRAM_SHA_256 ? EVP_sha256() : EVP_sha512();
+    static const EVP_MD *(*const digests[])(void) = {
+#define MECHANISM(id, name, step, digest) digest,
+#include "broker/api/connection/sasl/mechanisms.def"
+#undef MECHANISM
+    };
+    return digests[mechanism]();
 }
 
 /* These fail only for want of memory, and going on would leave a key that anyone could guess. */

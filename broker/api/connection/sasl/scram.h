@@ -4,14 +4,14 @@
 #include "protocol/support/arena.h"
 
 enum mechanism {
-    MECHANISM_PLAIN,
-    MECHANISM_SCRAM_SHA_256,
-    MECHANISM_SCRAM_SHA_512,
+#define MECHANISM(id, ...) MECHANISM_##id,
+#include "broker/api/connection/sasl/mechanisms.def"
+#undef MECHANISM
     MECHANISM_COUNT,
 };
 
-/* Their names, in that order. */
-#define MECHANISM_NAMES "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512"
+/* Their names, in that order, with commas between. */
+extern const char *const mechanism_names;
 
 struct bytes mechanism_name(enum mechanism mechanism);
 

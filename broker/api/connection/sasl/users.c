@@ -113,15 +113,16 @@ static bool read_mechanisms(struct users *users, const char *list, struct proble
     struct bytes rest = bytes_of(list);
     struct bytes name;
     while (list_next_item(&rest, &name)) {
-        if (list_index_of(BYTES(MECHANISM_NAMES), name) < 0)
+        if (list_index_of(bytes_of(mechanism_names), name) < 0)
             return problem_set(problem,
                                "muster lacks the SASL mechanism %.*s: keep sasl.enabled.mechanisms "
-                               "within " MECHANISM_NAMES,
-                               BYTES_ARGS(name));
+                               "within %s",
+                               BYTES_ARGS(name), mechanism_names);
         bytes_array_add(&users->arena, &users->mechanisms, name);
     }
     return users->mechanisms.count > 0 ||
-           problem_set(problem, "sasl.enabled.mechanisms is empty: list some of " MECHANISM_NAMES);
+           problem_set(problem, "sasl.enabled.mechanisms is empty: list some of %s",
+                       mechanism_names);
 }
 
 bool users_load(struct users *users, const struct settings *settings, const char *listener,
