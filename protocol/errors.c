@@ -3,9 +3,7 @@
 #include "protocol/support/memory.h"
 #include "protocol/support/nearest.h"
 
-enum {
-    LOWEST_CODE = KAFKA_UNKNOWN_SERVER_ERROR
-};
+constexpr int LOWEST_CODE = KAFKA_UNKNOWN_SERVER_ERROR;
 
 static const char *const names[] = {
 #define KAFKA_ERROR(name, code) [(code) - LOWEST_CODE] = #name,

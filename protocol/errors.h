@@ -11,5 +11,5 @@ enum kafka_error {
 
 /* Such as "NOT_COORDINATOR"; NULL for a code that Kafka does not define. */
 const char *kafka_error_name(int code);
-bool kafka_error_parse(struct bytes name, enum kafka_error *error);
+[[nodiscard]] bool kafka_error_parse(struct bytes name, enum kafka_error *error);
 const char *kafka_error_nearest_name(struct bytes name);

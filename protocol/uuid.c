@@ -1,9 +1,7 @@
 #include "protocol/uuid.h"
 
-enum {
-    DIGITS = 22,
-    BITS = 128
-};
+constexpr int DIGITS = 22;
+constexpr int BITS = 128;
 
 static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 

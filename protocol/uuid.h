@@ -23,4 +23,4 @@ static inline bool uuid_is_zero(struct uuid id)
 }
 
 struct uuid_text uuid_format(struct uuid id);
-bool uuid_from_text(struct bytes text, struct uuid *id);
+[[nodiscard]] bool uuid_from_text(struct bytes text, struct uuid *id);

@@ -15,13 +15,13 @@ struct contents {
 };
 
 /* What file systems, file browsers and version control leave in a directory that looks empty. */
-static bool is_litter(const char *name)
+static bool is_ignorable(const char *name)
 {
-    static const char *const litter[] = {"lost+found", ".DS_Store", ".gitignore", ".gitkeep",
-                                         ".keep"};
+    static const char *const ignorable[] = {"lost+found", ".DS_Store", ".gitignore", ".gitkeep",
+                                            ".keep"};
 
-    for (size_t i = 0; i < COUNT_OF(litter); i++) {
-        if (strcmp(name, litter[i]) == 0)
+    for (size_t i = 0; i < COUNT_OF(ignorable); i++) {
+        if (strcmp(name, ignorable[i]) == 0)
             return true;
     }
     return false;
@@ -34,7 +34,7 @@ static void note_name(void *context, const char *name)
     /* Under --no-fsync a power cut can keep a side file of the journal, and lose the journal. */
     contents->has_journal |= strncmp(name, JOURNAL_NAME, strlen(JOURNAL_NAME)) == 0;
     contents->has_logs |= strcmp(name, LOGS_NAME) == 0;
-    if (contents->stranger == NULL && !is_litter(name))
+    if (contents->stranger == NULL && !is_ignorable(name))
         contents->stranger = xstrdup(name);
 }
 
@@ -52,7 +52,7 @@ static bool check_contents(struct data_dir *dir, struct problem *problem)
                     path, contents.stranger);
     free(contents.stranger);
     dir->has_logs = contents.has_logs;
-    return error == 0 ? is_ours : problem_with_file(problem, "list", path, error);
+    return error == 0 ? is_ours : directory_problem(problem, "list", path, error);
 }
 
 /* Adds the parent of each directory that it makes on the way. */

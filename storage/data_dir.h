@@ -21,7 +21,8 @@ struct data_dir_options {
 
 /* Creates the directory if it is missing. Returns NULL if it is in use, holds someone else's files,
  * or has a newer format. */
-struct data_dir *data_dir_open(const struct data_dir_options *options, struct problem *problem);
+[[nodiscard]] struct data_dir *data_dir_open(const struct data_dir_options *options,
+                                             struct problem *problem);
 
 /* The same journal until data_dir_close(). */
 struct journal *data_dir_journal(const struct data_dir *dir);
@@ -39,7 +40,7 @@ struct storage_counts data_dir_counts(const struct data_dir *dir);
 
 /* Forgets everything, durably and all at once. Free the record logs first, and replay the journal
  * again afterwards, as after data_dir_open(). */
-bool data_dir_empty(struct data_dir *dir, struct problem *problem);
+[[nodiscard]] bool data_dir_empty(struct data_dir *dir, struct problem *problem);
 
 /* A clean stop: drains the executor and syncs. Free the record logs first. Accepts NULL. */
 void data_dir_close(struct data_dir *dir);

@@ -128,7 +128,7 @@ bool directory_set_aside(const struct data_dir *dir, const char *path, struct wi
                        path, is_dropped ? "dropped" : "moved", file->end - position, position,
                        is_dropped ? "as the disk has no room for" : "to", side_path);
     free(side_path);
-    return error == 0 || problem_with_file(problem, "set aside the torn tail of", path, error);
+    return error == 0 || directory_problem(problem, "set aside the torn tail of", path, error);
 }
 
 bool directory_damaged(const struct data_dir *dir, const char *path, int64_t position,
@@ -140,7 +140,7 @@ bool directory_damaged(const struct data_dir *dir, const char *path, int64_t pos
                        path, position, dir->options.path);
 }
 
-bool problem_with_file(struct problem *problem, const char *verb, const char *path, int error)
+bool directory_problem(struct problem *problem, const char *verb, const char *path, int error)
 {
     return problem_set(problem, "cannot %s %s: %s", verb, path, strerror(-error));
 }

@@ -40,10 +40,10 @@ static inline size_t paths_count(const struct paths *paths)
 }
 
 /* Adds the path of each entry of a directory. */
-int paths_list(struct paths *paths, struct disk *disk, const char *directory);
+[[nodiscard]] int paths_list(struct paths *paths, struct disk *disk, const char *directory);
 
 /* Safe on any thread. */
-int directory_sync(const struct data_dir *dir, const struct paths *paths);
+[[nodiscard]] int directory_sync(const struct data_dir *dir, const struct paths *paths);
 /* Adds what must be synced for the journal's name to be durable. */
 void directory_add_own_paths(const struct data_dir *dir, struct paths *paths);
 
@@ -53,9 +53,10 @@ int directory_note_write(struct data_dir *dir, int error);
 void directory_halt(struct data_dir *dir, const char *what, int error);
 
 /* Moves a file's bytes from `position` on to a side file, durably, and warns. */
-bool directory_set_aside(const struct data_dir *dir, const char *path, struct window *file,
-                         int64_t position, struct problem *problem);
+[[nodiscard]] bool directory_set_aside(const struct data_dir *dir, const char *path,
+                                       struct window *file, int64_t position,
+                                       struct problem *problem);
 /* Both return false. */
 bool directory_damaged(const struct data_dir *dir, const char *path, int64_t position,
                        struct problem *problem);
-bool problem_with_file(struct problem *problem, const char *verb, const char *path, int error);
+bool directory_problem(struct problem *problem, const char *verb, const char *path, int error);

@@ -32,10 +32,10 @@ struct inspector {
 };
 
 /* Fails only if the directory cannot be read at all: flaws do not stop it. */
-bool data_dir_inspect(struct disk *disk, const char *path, struct inspector *inspector,
-                      struct problem *problem);
+[[nodiscard]] bool data_dir_inspect(struct disk *disk, const char *path,
+                                    struct inspector *inspector, struct problem *problem);
 
 /* Writes what is intact to a new directory, with every batch at its old offset, and passes the
  * flaws to report->flaw(). */
-bool data_dir_salvage(struct disk *disk, const char *path, const char *new_path,
-                      struct inspector *report, struct problem *problem);
+[[nodiscard]] bool data_dir_salvage(struct disk *disk, const char *path, const char *new_path,
+                                    struct inspector *report, struct problem *problem);

@@ -16,8 +16,8 @@ struct journal_entry {
  * the first append. */
 typedef bool journal_visitor(void *context, const struct journal_entry *entry,
                              struct problem *problem);
-bool journal_replay(struct journal *journal, journal_visitor *visit, void *context,
-                    struct problem *problem);
+[[nodiscard]] bool journal_replay(struct journal *journal, journal_visitor *visit, void *context,
+                                  struct problem *problem);
 
 /* Copies the entries, which recover all together or not at all. Their space is reserved on return.
  * On failure gives -errno, and nothing was added. On a full disk, an append of nothing but

@@ -28,7 +28,7 @@ struct logs_options {
 struct logs *logs_new(const struct logs_options *options);
 /* Call it after the replay and before log_open(). Checks what follows the last checkpoint and sets
  * torn tails aside; damage makes it fail. */
-bool logs_recover(struct logs *logs, struct problem *problem);
+[[nodiscard]] bool logs_recover(struct logs *logs, struct problem *problem);
 /* Call it once every partition that exists is open: deletes the stored logs that are left. */
 void logs_delete_unopened(struct logs *logs);
 /* Ends a turn: starts syncs and checkpoints. Returns whether it called durable(). */
@@ -60,7 +60,7 @@ struct log_append {
 
 /* Copies the batch. -ENOMEM means that the memory limit is reached; control batches are exempt, so
  * that transactions can still end. */
-int log_append(struct log *log, const struct log_append *append);
+[[nodiscard]] int log_append(struct log *log, const struct log_append *append);
 /* Seals the last segment, unless it is empty: the next batch starts a new one. */
 void log_roll(struct log *log);
 
@@ -77,15 +77,16 @@ struct log_read {
 };
 
 /* An extent may outlive its log, and logs_free() too. */
-int log_read(struct log *log, struct log_read *read);
+[[nodiscard]] int log_read(struct log *log, struct log_read *read);
 
 /* Gets one whole batch, lent for the call, and returns false to stop. It must not touch a log. */
 typedef bool batch_visitor(void *context, const struct batch *batch);
 
 /* Visits batches in order, from the first that holds `offset` or a later one. */
-int log_scan(struct log *log, int64_t offset, batch_visitor *visit, void *context);
+[[nodiscard]] int log_scan(struct log *log, int64_t offset, batch_visitor *visit, void *context);
 /* The same from the start offset, but only batches whose max timestamp is at least `timestamp`. */
-int log_scan_from_time(struct log *log, int64_t timestamp, batch_visitor *visit, void *context);
+[[nodiscard]] int log_scan_from_time(struct log *log, int64_t timestamp, batch_visitor *visit,
+                                     void *context);
 /* The greatest max timestamp of any stored batch, or -1. */
 int64_t log_max_timestamp(const struct log *log);
 
@@ -101,11 +102,11 @@ struct log_checkpoint log_last_checkpoint(const struct log *log);
 /* The next two are recorded in the journal, and are durable when it is. */
 
 /* Drops the batch that holds `offset`, and all later ones. */
-int log_truncate(struct log *log, int64_t offset);
+[[nodiscard]] int log_truncate(struct log *log, int64_t offset);
 /* Raises the start offset, at most to the end offset, and deletes the segments wholly below it.
  * `state`, which may be null, is what the owner has derived from the batches wholly below. It works
  * on a full disk. */
-int log_delete_before(struct log *log, int64_t offset, struct bytes state);
+[[nodiscard]] int log_delete_before(struct log *log, int64_t offset, struct bytes state);
 /* What that was last given, lent until the log next changes. */
 struct bytes log_start_state(const struct log *log);
 
@@ -141,4 +142,4 @@ struct log_rewrite {
 
 /* Lowers rewrite->end_offset to the end of the last segment that it takes. Returns false, and calls
  * nothing, if there is no such segment or the log is already being rewritten. */
-bool log_rewrite(struct log *log, struct log_rewrite *rewrite);
+[[nodiscard]] bool log_rewrite(struct log *log, struct log_rewrite *rewrite);

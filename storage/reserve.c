@@ -24,7 +24,7 @@ static int write_zeroes(struct disk *disk, int fd, int64_t *size, int64_t extra)
 
 /* Real zeroes, not fallocate(): a sync over blocks that were written before has no metadata to
  * commit, which makes it several times quicker. */
-int disk_extend(struct disk *disk, int fd, int64_t *size, int64_t end)
+int reserve_extend_file(struct disk *disk, int fd, int64_t *size, int64_t end)
 {
     int error = 0;
 
@@ -59,7 +59,7 @@ int reserve_fill(struct reserve *reserve, int64_t size)
         reserve->fd = disk->open(disk, reserve->path, DISK_REPLACE);
     if (reserve->fd < 0)
         return reserve->fd;
-    int error = disk_extend(disk, reserve->fd, &reserve->size, size);
+    int error = reserve_extend_file(disk, reserve->fd, &reserve->size, size);
     if (error != 0)
         reserve->size = MAX(reserve->size, disk->size(disk, reserve->path));
     return error;

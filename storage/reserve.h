@@ -21,4 +21,4 @@ void reserve_close(struct reserve *reserve);
 bool reserve_shrink(struct reserve *reserve, int64_t size);
 
 /* Extends a file of *size bytes to at least `end`, and further if there is room. */
-[[nodiscard]] int disk_extend(struct disk *disk, int fd, int64_t *size, int64_t end);
+[[nodiscard]] int reserve_extend_file(struct disk *disk, int fd, int64_t *size, int64_t end);

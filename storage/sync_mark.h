@@ -5,9 +5,7 @@
 #include "protocol/records/crc32c.h"
 #include "protocol/support/byte_order.h"
 
-enum {
-    SYNC_MARK_SIZE = 12
-};
+constexpr int SYNC_MARK_SIZE = 12;
 
 /* A checksum that holds only at one position, so that a copy of the bytes elsewhere fails it. */
 static inline int32_t checksum_at(int64_t position, const char *data, size_t size)

@@ -17,12 +17,10 @@ struct window {
     struct buffer held;
 };
 
-enum {
-    SEQUENTIAL_READ_AHEAD = 128 * 1024
-};
+constexpr int SEQUENTIAL_READ_AHEAD = 128 * 1024;
 
 /* Lends the bytes until the next call. NULL if they pass the end, or cannot be read. */
-const char *window_at(struct window *window, int64_t position, size_t size);
+[[nodiscard]] const char *window_at(struct window *window, int64_t position, size_t size);
 /* The end of the last byte from `position` on that is not zero, or `position` if all are. */
 int64_t window_content_end(struct window *window, int64_t position);
 void window_free(struct window *window);

@@ -12,7 +12,7 @@
 #include "broker/group/former_members.h"
 #include "broker/group/history/listener.h"
 #include "broker/group/lag.h"
-#include "broker/txn/txns.h"
+#include "broker/txn/lifecycle.h"
 #include "storage/data_dir.h"
 
 static void warn(void *logger, const char *line)

@@ -89,7 +89,7 @@ static bool is_about_topics(const struct subjects *subjects)
 /* Whether the rule looks for a fetch's partitions, or puts an error in each. */
 static bool needs_whole_fetch(const struct fault_rule *rule)
 {
-    bool fails_partitions = rule->action == FAULT_ERROR && !is_fetch_session_error(rule->error);
+    bool fails_partitions = rule->action == FAULT_ERROR && !fetch_is_session_error(rule->error);
 
     return bytes_is_null(rule->subjects.group) &&
            (fails_partitions || is_about_topics(&rule->subjects));
@@ -152,7 +152,7 @@ static bool belongs_on_top(const struct schema *response, enum kafka_error error
                                               KAFKA_NON_EMPTY_GROUP,
                                               KAFKA_UNKNOWN_MEMBER_ID,
                                               KAFKA_STALE_MEMBER_EPOCH};
-    bool has_top = false, is_listed = is_fetch_session_error(error);
+    bool has_top = false, is_listed = fetch_is_session_error(error);
 
     for (int i = 0; i < response->field_count; i++)
         has_top |= response->fields[i].role == ROLE_ERROR;

@@ -7,10 +7,8 @@
 #include "protocol/support/map.h"
 
 /* Scratch buffers that grew past this are given back after the commit. */
-enum {
-    KEPT_SCRATCH_SIZE = 64 * 1024,
-    REMOVAL_PART_SIZE = 64 * 1024 * 1024,
-};
+constexpr int KEPT_SCRATCH_SIZE = 64 * 1024;
+constexpr int REMOVAL_PART_SIZE = 64 * 1024 * 1024;
 
 struct registration {
     const struct record_type *type;

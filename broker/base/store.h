@@ -39,7 +39,7 @@ void store_free(struct store *store);
 
 /* Register every type before store_recover(), which applies what the journal holds. */
 void store_register(struct store *store, const struct record_type *type, void *owner);
-bool store_recover(struct store *store, struct problem *problem);
+[[nodiscard]] bool store_recover(struct store *store, struct problem *problem);
 /* For reading a journal without applying it. NULL if the id is not registered. */
 const struct record_type *store_find_type(const struct store *store, uint8_t id);
 

@@ -36,7 +36,7 @@ struct cluster *cluster_new(const struct env *env, struct data_dir *data_dir,
 
     store_register(env->store, &cluster_record_type, cluster);
     store_register(env->store, &topic_record_type, cluster);
-    store_register(env->store, &leadership_record_type, cluster);
+    store_register(env->store, &epochs_record_type, cluster);
     return cluster;
 }
 
@@ -80,6 +80,7 @@ bool cluster_start(struct cluster *cluster, struct problem *problem)
         return false;
     if (!(cluster->id_is_recorded || record_id(cluster)) || !elect_missing_leaders(cluster))
         return problem_set(problem, "the data directory's disk is full; free some space");
+    upkeep_arm(cluster);
     cluster->is_started = true;
     return true;
 }
@@ -89,6 +90,7 @@ bool cluster_flush(struct cluster *cluster)
     bool elects = cluster->settings_allow_election && elect_missing_leaders(cluster);
     if (elects)
         cluster->settings_allow_election = false;
+    upkeep_arm(cluster);
     logs_flush(cluster->logs);
     return waiters_wake(cluster) || elects;
 }
@@ -99,7 +101,7 @@ void cluster_free(struct cluster *cluster)
     upkeep_stop(cluster);
     while (cluster->topics != NULL) {
         struct topic *topic = cluster->topics;
-        topic_unregister(topic);
+        registry_remove(topic);
         topic_free(topic);
     }
     waiters_wake(cluster);
@@ -107,30 +109,4 @@ void cluster_free(struct cluster *cluster)
         timer_stop(cluster->env->clock, &cluster->nodes[i].lag_timer);
     free(cluster->nodes);
     free(cluster);
-}
-
-bool cluster_commit(struct cluster *cluster, bool frees)
-{
-    if (!(frees || !cluster->is_started ? store_commit_freeing : store_commit)(cluster->env->store))
-        return false;
-    cluster->journal_position = store_position(cluster->env->store);
-    return true;
-}
-
-void cluster_listen(struct cluster *cluster, struct cluster_listener *listener)
-{
-    DL_APPEND(cluster->listeners, listener);
-}
-
-void cluster_unlisten(struct cluster *cluster, struct cluster_listener *listener)
-{
-    DL_DELETE(cluster->listeners, listener);
-}
-
-int32_t cluster_nodes_up(const struct cluster *cluster)
-{
-    int32_t count = 0;
-    for (int32_t i = 0; i < cluster->node_count; i++)
-        count += cluster->nodes[i].is_up;
-    return count;
 }

@@ -1,11 +1,32 @@
 #include "broker/cluster/compaction.h"
 
+#include <assert.h>
+#include <errno.h>
 #include <stdckdint.h>
 #include <stdlib.h>
 
+#include "broker/cluster/producers_snapshot.h"
 #include "protocol/records/builder.h"
 
-struct latest_record {
+struct compaction {
+    struct log_rewrite rewrite;
+    struct contents *contents; /* For the loop alone. NULL once abandoned. */
+
+    /* Results. */
+    int64_t surveyed_offset; /* Where the keys stopped fitting in memory, or INT64_MAX. */
+    int64_t tombstones_due_ms;
+
+    struct clock clock; /* Only its times. */
+    struct ages ages;
+    int64_t compacted_offset;
+    int64_t delete_retention_ms;
+    int64_t room_for_keys;
+    struct latest_offset *latest;
+    struct pass_producer *producers;
+    struct arena arena;
+};
+
+struct latest_offset {
     int64_t offset;
     UT_hash_handle by_key;
 };
@@ -50,16 +71,16 @@ static bool is_aborted(struct compaction *pass, const struct batch_header *heade
     return low % 2 == 1;
 }
 
-static struct latest_record *find_latest(const struct compaction *pass, struct bytes key)
+static struct latest_offset *find_latest(const struct compaction *pass, struct bytes key)
 {
-    struct latest_record *latest;
+    struct latest_offset *latest;
     MAP_FIND(by_key, pass->latest, key, latest);
     return latest;
 }
 
 static void note_record(struct compaction *pass, const struct record *record)
 {
-    struct latest_record *latest = find_latest(pass, record->key);
+    struct latest_offset *latest = find_latest(pass, record->key);
     if (latest == NULL) {
         struct bytes key = arena_copy(&pass->arena, record->key);
         latest = arena_alloc(&pass->arena, sizeof *latest);
@@ -116,7 +137,7 @@ static bool keep_record(void *context, const struct record_reader *reader,
     if (!verdict->is_marker) {
         if (verdict->drops_all || bytes_is_null(record->key))
             return false;
-        const struct latest_record *latest = find_latest(verdict->pass, record->key);
+        const struct latest_offset *latest = find_latest(verdict->pass, record->key);
         if (latest != NULL && latest->offset > record->offset && has_whole_key(reader, record))
             return false;
         expires = bytes_is_null(record->value) && has_whole_key(reader, record);
@@ -193,8 +214,9 @@ static void filter(struct log_rewrite *rewrite, const struct batch *batch, struc
         note_horizon(pass, header->base_timestamp - date);
     } else if (verdict.needs_horizon) {
         out->size = start;
-        batch_filter(batch, keep_record, &verdict, add_saturating(date, pass->delete_retention_ms),
-                     out);
+        if (batch_filter(batch, keep_record, &verdict,
+                         add_saturating(date, pass->delete_retention_ms), out) < 0)
+            batch_append_to(batch, out);
         note_horizon(pass, pass->delete_retention_ms);
     }
 }
@@ -226,16 +248,48 @@ static void note_open_at_start(struct compaction *pass, const struct log *log)
     producers_clear(&producers);
 }
 
-struct compaction *compaction_new(struct contents *contents, int64_t end_offset)
+static void free_pass(struct compaction *pass)
+{
+    HASH_CLEAR(by_key, pass->latest);
+    HASH_CLEAR(by_id, pass->producers);
+    arena_free(&pass->arena);
+    ages_free(&pass->ages);
+    free(pass);
+}
+
+static void finish_pass(struct log_rewrite *rewrite, int error)
+{
+    struct compaction *pass = CONTAINER_OF(rewrite, struct compaction, rewrite);
+    struct contents *contents = pass->contents;
+    if (contents != NULL) {
+        contents->compaction = NULL;
+        if (error == 0) {
+            int64_t reached = MIN(pass->surveyed_offset, rewrite->end_offset);
+            contents->compacted_offset = MAX(contents->compacted_offset, reached);
+            contents->tombstones_due_ms = pass->tombstones_due_ms;
+            aborted_drop_before(&contents->producers.aborted, contents->compacted_offset);
+        } else if (error != -ECANCELED) {
+            log_warning(contents_env(contents)->logger, "cannot compact %s-%d: %s",
+                        contents->partition->topic->name.data, contents->partition->index,
+                        strerror(-error));
+        }
+    }
+    free_pass(pass);
+}
+
+void compaction_start(struct contents *contents, int64_t end_offset)
 {
     const struct topic *topic = contents->partition->topic;
     const struct env *env = topic->cluster->env;
+    assert(contents->compaction == NULL &&
+           end_offset <= partition_last_stable_offset(contents->partition));
     struct compaction *pass = xmalloc(sizeof *pass);
     *pass = (struct compaction){
         .rewrite = {.end_offset = end_offset,
                     .segment_bytes = partition_segment_bytes(contents->partition),
                     .survey = survey,
-                    .filter = filter},
+                    .filter = filter,
+                    .done = finish_pass},
         .contents = contents,
         .surveyed_offset = INT64_MAX,
         .clock = {.wall_ms = env->clock->wall_ms,
@@ -247,14 +301,14 @@ struct compaction *compaction_new(struct contents *contents, int64_t end_offset)
     };
     copy_producers(pass, &contents->producers);
     note_open_at_start(pass, contents->log);
-    return pass;
+    if (log_rewrite(contents->log, &pass->rewrite))
+        contents->compaction = pass;
+    else
+        free_pass(pass);
 }
 
-void compaction_free(struct compaction *pass)
+void compaction_abandon(struct contents *contents)
 {
-    HASH_CLEAR(by_key, pass->latest);
-    HASH_CLEAR(by_id, pass->producers);
-    arena_free(&pass->arena);
-    ages_free(&pass->ages);
-    free(pass);
+    if (contents->compaction != NULL)
+        contents->compaction->contents = NULL;
 }

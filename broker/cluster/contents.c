@@ -1,17 +1,15 @@
 #include "broker/cluster/contents.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 
-#include "broker/cluster/cleaner.h"
+#include "broker/cluster/producers_snapshot.h"
 #include "broker/cluster/replicas.h"
-#include "broker/cluster/upkeep.h"
 #include "protocol/codec/decode.h"
 #include "protocol/codec/encode.h"
 
-enum {
-    WARNING_INTERVAL_MS = 10000
-};
+constexpr int WARNING_INTERVAL_MS = 10000;
 
 static void note_durable(void *owner)
 {
@@ -54,15 +52,12 @@ static void add_contents(struct partition *partition)
     contents->log = log_open(cluster->logs, partition->topic->id, partition->index, partition);
     partition->contents = contents;
     partition->producers = &contents->producers;
-    if (cluster->contents == NULL)
-        upkeep_start(cluster);
     DL_APPEND(cluster->contents, contents);
 }
 
 void contents_free(struct contents *contents)
 {
     DL_DELETE(contents->partition->topic->cluster->contents, contents);
-    cleaner_abandon(contents);
     producers_clear(&contents->producers);
     ages_free(&contents->ages);
     free(contents);
@@ -86,6 +81,7 @@ static void follow_bounds(struct partition *partition)
     int64_t start = partition->log_start_offset = log_start_offset(contents->log);
     int64_t end = partition->log_end_offset = log_end_offset(contents->log);
     partition->durable_offset = log_durable_offset(contents->log);
+    assert(start <= end && partition->durable_offset <= end);
     partition->high_watermark = MAX(start, MIN(partition->high_watermark, end));
     for (int32_t i = 0; i < partition->replicas.count; i++)
         if (partition->replica_ends[i] != KEEPS_UP)
@@ -128,7 +124,7 @@ static int derive_producers(const struct contents *contents, int64_t end_offset,
 {
     struct log *log = contents->log;
     struct arena arena = {};
-    int64_t now_ms = contents->partition->topic->cluster->env->clock->real_ms;
+    int64_t now_ms = contents_env(contents)->clock->real_ms;
     const struct contents_state *state = checkpoint_state(log, &arena);
     int64_t from = log_last_checkpoint(log).offset;
     producers_clear(producers);
@@ -162,7 +158,7 @@ static void load_checkpoint(struct contents *contents)
             state->transactions_end >= 0 ? state->transactions_end : offset;
     }
     /* Nothing says how old the later records are, so they count as young. */
-    ages_note(&contents->ages, contents->partition->topic->cluster->env->clock, offset);
+    ages_note(&contents->ages, contents_env(contents)->clock, offset);
     arena_free(&arena);
 }
 
@@ -190,7 +186,7 @@ int64_t partition_cut_offset(const struct partition *partition, int64_t offset)
 {
     /* A log that cannot be read cannot be truncated either, and that is reported. */
     if (offset < partition->log_end_offset)
-        log_scan(partition->contents->log, offset, lower_to_batch, &offset);
+        (void)log_scan(partition->contents->log, offset, lower_to_batch, &offset);
     return offset;
 }
 
@@ -223,6 +219,7 @@ int partition_delete_before(struct partition *partition, int64_t offset)
 {
     if (offset <= partition->log_start_offset)
         return 0;
+    assert(offset <= partition->high_watermark);
     struct buffer state = {};
     if (needs_start_state(partition, offset))
         save_start_state(partition->contents, offset, &state);
@@ -248,7 +245,7 @@ int64_t partition_segment_bytes(const struct partition *partition)
 int64_t contents_segment_age_ms(const struct contents *contents,
                                 const struct log_segment_info *segment)
 {
-    const struct clock *clock = contents->partition->topic->cluster->env->clock;
+    const struct clock *clock = contents_env(contents)->clock;
     int64_t since = segment->max_timestamp >= 0 ? segment->max_timestamp : segment->appended_ms;
     return ages_date_for(&contents->ages, clock, segment->end_offset - 1) - since;
 }
@@ -281,6 +278,7 @@ int partition_append(struct partition *partition, struct batch *batch)
 {
     struct contents *contents = partition->contents;
     const struct clock *clock = partition->topic->cluster->env->clock;
+    assert(partition->leader != NO_NODE);
     batch->header.base_offset = partition->log_end_offset;
     batch->header.leader_epoch = partition->leader_epoch;
     if (ages_note(&contents->ages, clock, partition->log_end_offset) ||

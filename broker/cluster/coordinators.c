@@ -1,17 +1,5 @@
 #include "broker/cluster/coordinators.h"
 
-static const struct bytes internal_names[COORDINATOR_KINDS] = {
-    [GROUP_COORDINATOR] = {"__consumer_offsets", sizeof "__consumer_offsets" - 1},
-    [TRANSACTION_COORDINATOR] = {"__transaction_state", sizeof "__transaction_state" - 1},
-};
-
-bool cluster_is_internal_name(struct bytes name, enum coordinator_kind *kind)
-{
-    *kind = bytes_equal(name, internal_names[GROUP_COORDINATOR]) ? GROUP_COORDINATOR
-                                                                 : TRANSACTION_COORDINATOR;
-    return bytes_equal(name, internal_names[*kind]);
-}
-
 static struct placement internal_placement(const struct cluster *cluster,
                                            enum coordinator_kind kind)
 {
@@ -46,7 +34,7 @@ struct topic *cluster_require_internal_topic(struct cluster *cluster, enum coord
         {BYTES("segment.bytes"), BYTES("104857600")},
     };
     return cluster_create_topic(
-        cluster, internal_names[kind], &placement,
+        cluster, cluster_internal_names[kind], &placement,
         (struct topic_record_override_array){overrides, COUNT_OF(overrides)});
 }
 

@@ -2,21 +2,20 @@
  * of an internal topic that the id hashes to. */
 #pragma once
 
-#include "broker/cluster/cluster.h"
+#include "broker/cluster/topics.h"
 
 /* Creates __consumer_offsets or __transaction_state unless it exists. Gives NULL if the disk is
  * full. Kafka does this on FindCoordinator, and when Metadata may create the topic. */
-struct topic *cluster_require_internal_topic(struct cluster *cluster, enum coordinator_kind kind);
-/* Whether the name is one of those two, and which. */
-bool cluster_is_internal_name(struct bytes name, enum coordinator_kind *kind);
+[[nodiscard]] struct topic *cluster_require_internal_topic(struct cluster *cluster,
+                                                           enum coordinator_kind kind);
 
 /* For FindCoordinator, so it may commit the store. NO_NODE means COORDINATOR_NOT_AVAILABLE. */
 int32_t cluster_find_coordinator(struct cluster *cluster, enum coordinator_kind kind,
                                  struct bytes id);
 
-enum kafka_error cluster_check_hashed_coordinator(const struct cluster *cluster,
-                                                  enum coordinator_kind kind, struct bytes id,
-                                                  int32_t node_id);
+[[nodiscard]] enum kafka_error cluster_check_hashed_coordinator(const struct cluster *cluster,
+                                                                enum coordinator_kind kind,
+                                                                struct bytes id, int32_t node_id);
 
 /* NONE, NOT_COORDINATOR or COORDINATOR_LOAD_IN_PROGRESS, for a request that reached `node_id`. */
 static inline enum kafka_error cluster_check_coordinator(const struct cluster *cluster,

@@ -1,5 +1,6 @@
 #include "broker/cluster/elections.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "broker/cluster/contents.h"
@@ -33,6 +34,7 @@ int32_t partition_choose_leader(const struct partition *partition, bool allows_u
 void election_add(struct election *election, struct partition *partition, int32_t leader,
                   enum takeover takeover)
 {
+    assert(leader == NO_NODE || partition_replica_end(partition, leader) >= 0);
     struct leader_change change = {
         .partition = partition,
         .from = partition->leader,
@@ -108,6 +110,7 @@ static void carry_out(struct leader_change *change)
 {
     struct partition *partition = change->partition;
     const struct env *env = partition->topic->cluster->env;
+    assert(partition->leader == change->to);
     if (change->discarded_from < partition->log_end_offset)
         discard(change);
     if (change->is_unclean)

@@ -1,7 +1,7 @@
 /* Changing leaders. A leader that is behind makes the log end where its own copy does. */
 #pragma once
 
-#include "broker/cluster/cluster.h"
+#include "broker/cluster/partition.h"
 
 struct leader_change {
     struct partition *partition;
@@ -31,7 +31,7 @@ enum takeover {
 void election_add(struct election *election, struct partition *partition, int32_t leader,
                   enum takeover takeover);
 /* Commits and carries out the changes. Returns false, with nothing changed, if the disk is full. */
-bool election_hold(struct election *election);
+[[nodiscard]] bool election_hold(struct election *election);
 
 /* Whether the node is up, and holds all of the partition that consumers may have seen. */
 bool partition_may_elect(const struct partition *partition, int32_t node_id);

@@ -64,14 +64,14 @@ static void apply_leadership(void *owner, const void *key, const void *value)
     partition->leader_epoch = record->leader_epoch;
 }
 
-const struct record_type leadership_record_type = {LEADERSHIP_RECORD, "leadership",
-                                                   &leadership_key_schema,
-                                                   &leadership_record_schema, apply_leadership};
+const struct record_type epochs_record_type = {LEADERSHIP_RECORD, "leadership",
+                                               &leadership_key_schema, &leadership_record_schema,
+                                               apply_leadership};
 
 static void stage(const struct partition *partition, const struct leadership_record *record)
 {
     struct leadership_key key = {.topic_id = partition->topic->id, .partition = partition->index};
-    store_stage(partition->topic->cluster->env->store, &leadership_record_type, &key, record);
+    store_stage(partition->topic->cluster->env->store, &epochs_record_type, &key, record);
 }
 
 void epochs_stage_next(const struct partition *partition, int32_t leader, int64_t start_offset)

@@ -1,7 +1,7 @@
 /* A partition's leader epochs, and the offset at which each began. They are kept in the journal. */
 #pragma once
 
-#include "broker/cluster/cluster.h"
+#include "broker/cluster/partition.h"
 
 struct epoch_end {
     int32_t epoch;
@@ -17,7 +17,7 @@ int64_t partition_epoch_start(const struct partition *partition);
 
 /* The rest is for this folder. */
 
-extern const struct record_type leadership_record_type;
+extern const struct record_type epochs_record_type;
 
 /* Stages the next epoch, which `leader` begins at `start_offset`. */
 void epochs_stage_next(const struct partition *partition, int32_t leader, int64_t start_offset);

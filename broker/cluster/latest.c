@@ -16,7 +16,7 @@ struct reading {
     const struct partition *partition;
     int64_t from_offset;
     struct arena *arena;
-    struct glimpse_array *found;
+    struct latest_record_array *found;
     size_t unpackable_bytes;
 };
 
@@ -31,16 +31,16 @@ static int compare_candidates(const void *left, const void *right)
     return descending(a->appended_ms, b->appended_ms);
 }
 
-static int compare_glimpses(const void *left, const void *right)
+static int compare_records(const void *left, const void *right)
 {
-    const struct glimpse *a = left, *b = right;
+    const struct latest_record *a = left, *b = right;
     return a->timestamp != b->timestamp ? descending(a->timestamp, b->timestamp)
                                         : descending(a->offset, b->offset);
 }
 
 static struct bytes copy_start(struct arena *arena, struct bytes bytes)
 {
-    size_t size = MIN(bytes.size, GLIMPSE_BYTES);
+    size_t size = MIN(bytes.size, LATEST_RECORD_BYTES);
     /* Text stays text if the cut falls between characters. */
     for (int i = 0; i < 3 && size < bytes.size && (bytes.data[size] & 0xC0) == 0x80; i++)
         size--;
@@ -59,13 +59,14 @@ static bool read_batch(void *context, const struct batch *batch)
     record_reader_open(&reader, batch, reading->unpackable_bytes);
     while (record_reader_next(&reader, &record))
         if (record.offset >= reading->from_offset)
-            glimpse_array_add(
-                reading->arena, reading->found,
-                (struct glimpse){reading->partition->index, record.offset, record.timestamp,
-                                 copy_start(reading->arena, record.key),
-                                 copy_start(reading->arena, record.value),
-                                 record_reader_has_abridged(&reader) ? reader.abridged.value_size
-                                                                     : record.value.size});
+            latest_record_array_add(reading->arena, reading->found,
+                                    (struct latest_record){reading->partition->index, record.offset,
+                                                           record.timestamp,
+                                                           copy_start(reading->arena, record.key),
+                                                           copy_start(reading->arena, record.value),
+                                                           record_reader_has_abridged(&reader)
+                                                               ? reader.abridged.value_size
+                                                               : record.value.size});
     reading->unpackable_bytes -= record_reader_close(&reader);
     return true;
 }
@@ -90,7 +91,7 @@ static struct candidate_array find_candidates(const struct topic *topic, struct 
 }
 
 int topic_latest_records(const struct topic *topic, int32_t limit, struct arena *arena,
-                         struct glimpse_array *found)
+                         struct latest_record_array *found)
 {
     struct candidate_array candidates = find_candidates(topic, arena);
     struct reading reading = {.arena = arena,
@@ -106,7 +107,7 @@ int topic_latest_records(const struct topic *topic, int32_t limit, struct arena 
         error = log_scan(partition->contents->log, reading.from_offset, read_batch, &reading);
     }
     if (found->count > 0)
-        qsort(found->items, found->count, sizeof *found->items, compare_glimpses);
+        qsort(found->items, found->count, sizeof *found->items, compare_records);
     found->count = MIN(found->count, limit);
     return error;
 }

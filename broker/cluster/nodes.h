@@ -7,9 +7,9 @@
  * nothing changed, if the disk is full. */
 
 /* Hands its partitions over first, with all that their new leaders lack. */
-bool node_stop(struct node *node, struct election *election);
-bool node_crash(struct node *node, struct election *election);
-bool node_start(struct node *node, struct election *election);
+[[nodiscard]] bool node_stop(struct node *node, struct election *election);
+[[nodiscard]] bool node_crash(struct node *node, struct election *election);
+[[nodiscard]] bool node_start(struct node *node, struct election *election);
 
 /* For a node that is up. Going down ends its lag. */
 void node_lag(struct node *node);

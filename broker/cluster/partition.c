@@ -2,8 +2,63 @@
 
 #include <stdlib.h>
 
-#include "broker/cluster/contents.h"
-#include "broker/cluster/replicas.h"
+uint64_t node_bits(struct int32_array node_ids)
+{
+    uint64_t bits = 0;
+    FOR_EACH (id, node_ids)
+        bits |= node_bit(*id);
+    return bits;
+}
+
+static struct int32_array replicas_among(const struct partition *partition, uint64_t nodes,
+                                         struct arena *arena)
+{
+    struct int32_array found = {0};
+    FOR_EACH (id, partition->replicas)
+        if (nodes & node_bit(*id))
+            int32_array_add(arena, &found, *id);
+    return found;
+}
+
+struct int32_array partition_offline_replicas(const struct partition *partition,
+                                              struct arena *arena)
+{
+    uint64_t down = 0;
+    FOR_EACH (id, partition->replicas)
+        if (!cluster_node_is_up(partition->topic->cluster, *id))
+            down |= node_bit(*id);
+    return replicas_among(partition, down, arena);
+}
+
+struct int32_array partition_eligible_replicas(const struct partition *partition,
+                                               struct arena *arena)
+{
+    return replicas_among(partition, partition->eligible, arena);
+}
+
+int64_t partition_replica_end(const struct partition *partition, int32_t node_id)
+{
+    for (int32_t i = 0; i < partition->replicas.count; i++) {
+        int64_t end = partition->replica_ends[i];
+        if (partition->replicas.items[i] == node_id)
+            return end == KEEPS_UP ? partition->log_end_offset : end;
+    }
+    return -1;
+}
+
+bool partition_is_under_min_in_sync(const struct partition *partition)
+{
+    return partition->in_sync.count <
+           MIN(partition->topic->config.min_insync_replicas, partition->replicas.count);
+}
+
+bool partition_is_held_back(const struct partition *partition)
+{
+    FOR_EACH (id, partition->in_sync)
+        if (*id != partition->leader && partition->topic->cluster->nodes[*id - 1].is_lagging)
+            return true;
+    return false;
+}
 
 /* A directory may come from a run with more nodes: their replicas fold onto those there are. */
 static void add_replica(struct partition *partition, int32_t assigned)
@@ -36,9 +91,6 @@ struct partition *partition_new(struct topic *topic, int32_t index, const int8_t
 
 void partition_free(struct partition *partition)
 {
-    partition_dismiss_waiters(partition);
-    if (partition->contents != NULL)
-        contents_free(partition->contents);
     free(partition->epochs.items);
     free(partition);
 }

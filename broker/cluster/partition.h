@@ -1,23 +1,19 @@
 /* One partition: who leads and copies it, and how far its log reaches. */
 #pragma once
 
-#include "broker/cluster/records.msg.h"
-#include "broker/cluster/waiters.h"
-#include "protocol/records/marker.h"
+#include "broker/cluster/registry.h"
 
-enum {
-    NO_NODE = -1,
-    NO_EPOCH = -1,
-    /* The end offset of a replica that has all that the leader has. */
-    KEEPS_UP = -1,
-};
+constexpr int NO_NODE = -1;
+constexpr int NO_EPOCH = -1;
+/* The end offset of a replica that has all that the leader has. */
+constexpr int KEEPS_UP = -1;
 
 struct partition {
     struct topic *topic;
     int32_t index;
     int32_t leader; /* NO_NODE while offline. */
     int32_t leader_epoch;
-    bool is_stirred;
+    bool has_changed;
     bool has_moved; /* While listeners hear of an election. */
     /* Node ids. Replies may borrow these arrays. */
     struct int32_array replicas; /* The first is the preferred leader. */
@@ -40,13 +36,21 @@ struct partition {
     struct write_waiter *awaiting_sync;
     struct write_waiter *awaiting_replicas;
     struct partition_watcher *watchers;
-    struct partition *prev_stirred, *next_stirred;
+    struct partition *prev_changed, *next_changed;
 
     int64_t replica_ends[]; /* In the order of `replicas`. */
 };
 
+static inline uint64_t node_bit(int32_t node_id)
+{
+    return UINT64_C(1) << (node_id - 1);
+}
+
+uint64_t node_bits(struct int32_array node_ids);
+
+/* -1 if the node holds no replica. */
+int64_t partition_replica_end(const struct partition *partition, int32_t node_id);
 int64_t partition_last_stable_offset(const struct partition *partition);
-int64_t partition_size_bytes(const struct partition *partition);
 /* Replicas on nodes that are down; and those outside the in-sync set that may still be elected
  * without loss, which Kafka calls eligible leader replicas. */
 struct int32_array partition_offline_replicas(const struct partition *partition,
@@ -56,19 +60,13 @@ struct int32_array partition_eligible_replicas(const struct partition *partition
 
 /* NONE if the node holds a replica, or leads, in the epoch that the client knows (NO_EPOCH: any).
  */
-enum kafka_error partition_check_replica(const struct partition *partition, int32_t node_id,
-                                         int32_t known_epoch);
-enum kafka_error partition_check_leader(const struct partition *partition, int32_t node_id,
-                                        int32_t known_epoch);
+[[nodiscard]] enum kafka_error partition_check_replica(const struct partition *partition,
+                                                       int32_t node_id, int32_t known_epoch);
+[[nodiscard]] enum kafka_error partition_check_leader(const struct partition *partition,
+                                                      int32_t node_id, int32_t known_epoch);
 bool partition_is_under_min_in_sync(const struct partition *partition);
 /* Whether a write would have to wait for an in-sync replica that is not copying. */
 bool partition_is_held_back(const struct partition *partition);
-
-/* On NONE, wakes the waiter once the marker has settled. Otherwise nothing was written:
- * INVALID_PRODUCER_EPOCH and TRANSACTION_COORDINATOR_FENCED are final, and after any other error,
- * try again later. `bumps_epoch` is for version 2 of the transaction protocol. */
-enum kafka_error partition_append_marker(struct partition *partition, const struct marker *marker,
-                                         bool bumps_epoch, struct write_waiter *waiter);
 
 /* The rest is for this folder. */
 

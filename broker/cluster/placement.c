@@ -1,5 +1,4 @@
-/* Which nodes hold a new partition. The choice is deterministic, so tests can rely on it. */
-#include "broker/cluster/cluster.h"
+#include "broker/cluster/placement.h"
 
 enum kafka_error cluster_check_placement(const struct cluster *cluster,
                                          const struct placement *placement, struct problem *problem)

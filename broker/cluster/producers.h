@@ -7,9 +7,7 @@
 #include "protocol/records/marker.h"
 #include "protocol/support/map.h"
 
-enum {
-    REMEMBERED_BATCHES = 5
-};
+constexpr int REMEMBERED_BATCHES = 5;
 
 struct remembered_batch {
     int64_t base_offset;
@@ -81,8 +79,9 @@ struct producer_verdict {
 struct producer_verdict producers_check(const struct producers *producers,
                                         const struct batch_header *header);
 /* For a marker, before it is appended. `bumps_epoch` is for version 2 of the protocol. */
-enum kafka_error producers_check_marker(const struct producers *producers,
-                                        const struct marker *marker, bool bumps_epoch);
+[[nodiscard]] enum kafka_error producers_check_marker(const struct producers *producers,
+                                                      const struct marker *marker,
+                                                      bool bumps_epoch);
 /* Notes that a transactional batch is being put to the coordinator. */
 void producers_begin_verification(struct producers *producers, const struct batch_header *header,
                                   bool bumps_epoch, int64_t now_ms);
@@ -105,22 +104,6 @@ const struct producer *producers_find(const struct producers *producers, int64_t
 const struct producer *producers_next(const struct producers *producers,
                                       const struct producer *previous);
 int32_t producer_last_sequence(const struct producer *producer);
-
-/* Appends a snapshot, for a checkpoint at the log's end; nothing, if there is nothing to keep. */
-void producers_save(const struct producers *producers, struct buffer *out);
-/* The same, for the log's start. Ended transactions are left out, and so are the producers that
- * `present` has forgotten. */
-void producers_save_at_start(const struct producers *producers, const struct producers *present,
-                             struct buffer *out);
-/* Enough for such a snapshot of every partition, and for a copy of each. */
-static inline int64_t producers_most_saved_bytes(const struct producer_quota *quota)
-{
-    return (int64_t)(2 * quota->used *
-                     (40 + REMEMBERED_BATCHES * (1 + sizeof(struct remembered_batch))));
-}
-/* Into cleared producers. Returns false, leaving them cleared, if the snapshot is malformed. */
-[[nodiscard]] bool producers_load(struct producers *producers, struct bytes snapshot,
-                                  int64_t now_ms);
 
 /* For producers_load(). The first gives NULL if the id is already there. */
 struct producer *producers_insert(struct producers *producers, const struct producer *model);

@@ -1,4 +1,4 @@
-#include "broker/cluster/producers.h"
+#include "broker/cluster/producers_snapshot.h"
 
 #include "broker/cluster/producers_snapshot.msg.h"
 #include "protocol/codec/decode.h"

@@ -1,50 +1,6 @@
 #include "broker/cluster/replicas.h"
 
-#include "broker/cluster/producers.h"
-
-uint64_t node_bits(struct int32_array node_ids)
-{
-    uint64_t bits = 0;
-    FOR_EACH (id, node_ids)
-        bits |= node_bit(*id);
-    return bits;
-}
-
-static struct int32_array replicas_among(const struct partition *partition, uint64_t nodes,
-                                         struct arena *arena)
-{
-    struct int32_array found = {0};
-    FOR_EACH (id, partition->replicas)
-        if (nodes & node_bit(*id))
-            int32_array_add(arena, &found, *id);
-    return found;
-}
-
-struct int32_array partition_offline_replicas(const struct partition *partition,
-                                              struct arena *arena)
-{
-    uint64_t down = 0;
-    FOR_EACH (id, partition->replicas)
-        if (!cluster_node_is_up(partition->topic->cluster, *id))
-            down |= node_bit(*id);
-    return replicas_among(partition, down, arena);
-}
-
-struct int32_array partition_eligible_replicas(const struct partition *partition,
-                                               struct arena *arena)
-{
-    return replicas_among(partition, partition->eligible, arena);
-}
-
-int64_t partition_replica_end(const struct partition *partition, int32_t node_id)
-{
-    for (int32_t i = 0; i < partition->replicas.count; i++) {
-        int64_t end = partition->replica_ends[i];
-        if (partition->replicas.items[i] == node_id)
-            return end == KEEPS_UP ? partition->log_end_offset : end;
-    }
-    return -1;
-}
+#include <assert.h>
 
 static int64_t lowest_end_of(const struct partition *partition, struct int32_array node_ids)
 {
@@ -61,23 +17,9 @@ int64_t partition_lowest_replica_end(const struct partition *partition)
     return lowest_end_of(partition, partition->replicas);
 }
 
-bool partition_is_under_min_in_sync(const struct partition *partition)
-{
-    return partition->in_sync.count <
-           MIN(partition->topic->config.min_insync_replicas, partition->replicas.count);
-}
-
-bool partition_is_held_back(const struct partition *partition)
-{
-    FOR_EACH (id, partition->in_sync)
-        if (*id != partition->leader && partition->topic->cluster->nodes[*id - 1].is_lagging)
-            return true;
-    return false;
-}
-
 void partition_raise_watermark(struct partition *partition)
 {
-    partition_stir(partition);
+    partition_note_change(partition);
     if (partition_is_under_min_in_sync(partition))
         return;
     int64_t watermark = partition->durable_offset;
@@ -87,6 +29,7 @@ void partition_raise_watermark(struct partition *partition)
     }
     if (watermark <= partition->high_watermark)
         return;
+    assert(partition->log_start_offset <= watermark && watermark <= partition->log_end_offset);
     partition->high_watermark = watermark;
     if (partition->producers != NULL)
         producers_settle(partition->producers, watermark);
@@ -116,6 +59,7 @@ void partition_review_replicas(struct partition *partition)
             partition->in_sync.items[partition->in_sync.count++] = id;
     }
     uint64_t after = node_bits(partition->in_sync);
+    assert(partition->leader == NO_NODE || (after & node_bit(partition->leader)));
     partition->topic->cluster->in_sync_shrinks += (before & ~after) != 0;
 
     /* Below the minimum the watermark stands still, so whoever leaves misses nothing under it. */

@@ -2,17 +2,8 @@
  * replica on a healthy node copies at once; any other stays where it was. */
 #pragma once
 
-#include "broker/cluster/cluster.h"
+#include "broker/cluster/waiters.h"
 
-static inline uint64_t node_bit(int32_t node_id)
-{
-    return UINT64_C(1) << (node_id - 1);
-}
-
-uint64_t node_bits(struct int32_array node_ids);
-
-/* -1 if the node holds no replica. */
-int64_t partition_replica_end(const struct partition *partition, int32_t node_id);
 int64_t partition_lowest_replica_end(const struct partition *partition);
 
 /* Brings the in-sync set into line with the leader, the nodes and min.insync.replicas. */

@@ -11,7 +11,8 @@ struct found_record {
 };
 
 /* Both return 0 or -errno. The first record whose timestamp is at least this one: */
-int partition_find_time(const struct partition *partition, int64_t timestamp,
-                        struct found_record *found);
+[[nodiscard]] int partition_find_time(const struct partition *partition, int64_t timestamp,
+                                      struct found_record *found);
 /* and the first with the greatest timestamp, as in Kafka even if DeleteRecords has passed it. */
-int partition_find_max_time(const struct partition *partition, struct found_record *found);
+[[nodiscard]] int partition_find_max_time(const struct partition *partition,
+                                          struct found_record *found);

@@ -2,80 +2,20 @@
 
 #include <stdlib.h>
 
-#include "broker/cluster/contents.h"
-#include "broker/cluster/coordinators.h"
+#include "broker/cluster/compaction.h"
 #include "broker/cluster/epochs.h"
 #include "broker/cluster/replicas.h"
 
-struct topic *cluster_find_topic(const struct cluster *cluster, struct bytes name)
-{
-    struct topic *topic;
-    MAP_FIND(by_name, cluster->topics, name, topic);
-    return topic;
-}
-
-struct topic *cluster_find_topic_by_id(const struct cluster *cluster, struct uuid id)
-{
-    struct topic *topic;
-    HASH_FIND(by_id, cluster->topics_by_id, &id, sizeof id, topic);
-    return topic;
-}
-
-static struct bytes fold_name(struct bytes name)
-{
-    char *folded = (char *)bytes_dup(name).data;
-    for (size_t i = 0; i < name.size; i++)
-        if (folded[i] == '.')
-            folded[i] = '_';
-    return (struct bytes){folded, name.size};
-}
-
-struct topic *cluster_find_lookalike_topic(const struct cluster *cluster, struct bytes name)
-{
-    struct bytes folded = fold_name(name);
-    struct topic *topic;
-    MAP_FIND(by_folded_name, cluster->topics_by_folded_name, folded, topic);
-    bytes_free(folded);
-    return topic;
-}
-
-static struct topic *register_topic(struct cluster *cluster, struct uuid id,
-                                    const struct topic_record *record)
-{
-    struct topic *topic = xcalloc(1, sizeof *topic);
-    topic->cluster = cluster;
-    topic->name = bytes_dup(record->name);
-    topic->id = id;
-    topic->replication_factor = record->replication_factor;
-    MAP_ADD(by_name, cluster->topics, topic->name, topic);
-    topic->folded_name = fold_name(topic->name);
-    MAP_ADD(by_folded_name, cluster->topics_by_folded_name, topic->folded_name, topic);
-    HASH_ADD(by_id, cluster->topics_by_id, id, sizeof id, topic);
-
-    enum coordinator_kind kind;
-    topic->is_internal = cluster_is_internal_name(topic->name, &kind);
-    if (topic->is_internal)
-        cluster->internal_topics[kind] = topic;
-    return topic;
-}
-
-void topic_unregister(struct topic *topic)
-{
-    struct cluster *cluster = topic->cluster;
-    HASH_DELETE(by_name, cluster->topics, topic);
-    HASH_DELETE(by_folded_name, cluster->topics_by_folded_name, topic);
-    HASH_DELETE(by_id, cluster->topics_by_id, topic);
-    for (int kind = 0; kind < COORDINATOR_KINDS; kind++)
-        if (cluster->internal_topics[kind] == topic)
-            cluster->internal_topics[kind] = NULL;
-    cluster->partition_count -= topic->partition_count;
-    cluster->topics_version++;
-}
-
 void topic_free(struct topic *topic)
 {
-    FOR_EACH_PARTITION (partition, topic)
+    FOR_EACH_PARTITION (partition, topic) {
+        partition_dismiss_waiters(partition);
+        if (partition->contents != NULL) {
+            compaction_abandon(partition->contents);
+            contents_free(partition->contents);
+        }
         partition_free(partition);
+    }
     free(topic->partitions);
     free(topic->recorded);
     bytes_free(topic->folded_name);
@@ -166,7 +106,7 @@ static void apply_topic(void *owner, const void *key, const void *value)
     struct topic *topic = cluster_find_topic_by_id(cluster, id);
     if (value != NULL) {
         if (topic == NULL)
-            topic = register_topic(cluster, id, value);
+            topic = registry_add(cluster, id, value);
         keep_record(topic, value);
         add_partitions(topic);
         struct int64_array cleared = ((const struct topic_record *)value)->cleared_offsets;
@@ -174,7 +114,7 @@ static void apply_topic(void *owner, const void *key, const void *value)
             topic->partitions[i]->cleared_offset = cleared.items[i];
         load_config(topic);
     } else if (topic != NULL) {
-        topic_unregister(topic);
+        registry_remove(topic);
         /* Otherwise topic_delete() frees it, once it has deleted its logs. */
         if (!cluster->is_started)
             topic_free(topic);

@@ -1,6 +1,6 @@
 #include "broker/cluster/waiters.h"
 
-#include "broker/cluster/cluster.h"
+#include <assert.h>
 
 void write_waiter_cancel(struct write_waiter *waiter)
 {
@@ -28,10 +28,11 @@ static void insert_waiter(struct write_waiter **list, struct write_waiter *waite
 void partition_await(struct partition *partition, struct write_waiter *waiter, int64_t end_offset,
                      bool on_replicas)
 {
+    assert(waiter->list == NULL);
     waiter->end_offset = end_offset;
     insert_waiter(on_replicas ? &partition->awaiting_replicas : &partition->awaiting_sync, waiter);
     if (partition_has_settled(partition, end_offset, on_replicas))
-        partition_stir(partition);
+        partition_note_change(partition);
 }
 
 void partition_watch(struct partition *partition, struct partition_watcher *watcher)
@@ -50,20 +51,22 @@ void partition_unwatch(struct partition_watcher *watcher)
     watcher->partition = NULL;
 }
 
-void partition_stir(struct partition *partition)
+void partition_note_change(struct partition *partition)
 {
     bool is_awaited = partition->watchers != NULL || partition->awaiting_replicas != NULL ||
                       partition->awaiting_sync != NULL;
-    if (partition->is_stirred || !is_awaited)
+    if (partition->has_changed || !is_awaited)
         return;
-    partition->is_stirred = true;
-    DL_APPEND2(partition->topic->cluster->stirred, partition, prev_stirred, next_stirred);
+    partition->has_changed = true;
+    DL_APPEND2(partition->topic->cluster->changed_partitions, partition, prev_changed,
+               next_changed);
 }
 
-static void calm(struct partition *partition)
+static void forget_change(struct partition *partition)
 {
-    partition->is_stirred = false;
-    DL_DELETE2(partition->topic->cluster->stirred, partition, prev_stirred, next_stirred);
+    partition->has_changed = false;
+    DL_DELETE2(partition->topic->cluster->changed_partitions, partition, prev_changed,
+               next_changed);
 }
 
 static void fail_waiters_past(struct cluster *cluster, struct write_waiter **list, int64_t offset,
@@ -102,8 +105,8 @@ void partition_dismiss_waiters(struct partition *partition)
     fail_waiters_past(cluster, &partition->awaiting_replicas, -1, KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
     fail_waiters_past(cluster, &partition->awaiting_sync, -1, KAFKA_UNKNOWN_TOPIC_OR_PARTITION);
     alert_watchers(partition);
-    if (partition->is_stirred)
-        calm(partition);
+    if (partition->has_changed)
+        forget_change(partition);
 }
 
 static void wake_up_to(struct write_waiter **list, int64_t offset, enum kafka_error error)
@@ -124,10 +127,10 @@ static void wake_partition(struct partition *partition)
 
 bool waiters_wake(struct cluster *cluster)
 {
-    bool woke = cluster->stirred != NULL || cluster->failed_writes != NULL;
-    while (cluster->stirred != NULL) {
-        struct partition *partition = cluster->stirred;
-        calm(partition);
+    bool woke = cluster->changed_partitions != NULL || cluster->failed_writes != NULL;
+    while (cluster->changed_partitions != NULL) {
+        struct partition *partition = cluster->changed_partitions;
+        forget_change(partition);
         wake_partition(partition);
     }
     while (cluster->failed_writes != NULL) {

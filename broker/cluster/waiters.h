@@ -1,10 +1,7 @@
 /* Waiting on a partition: for a write to settle, or for anything to change. */
 #pragma once
 
-#include "protocol/errors.h"
-
-struct cluster;
-struct partition;
+#include "broker/cluster/partition.h"
 
 /* Embed it, set `wake`, zero the rest, and cancel it before freeing it. */
 struct write_waiter {
@@ -42,7 +39,7 @@ void partition_unwatch(struct partition_watcher *watcher);
 /* The rest is for this folder. */
 
 /* Has the next flush look at the partition's waiters and watchers. */
-void partition_stir(struct partition *partition);
+void partition_note_change(struct partition *partition);
 /* Fails those that wait for replicas, and those whose write is no longer in the log. */
 void partition_fail_waiters(struct partition *partition, enum kafka_error error);
 /* Before the partition is freed. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "broker/api/call.h"
+#include "broker/cluster/contents.h"
 #include "broker/cluster/replicas.h"
 #include "protocol/codec/json.h"
 

@@ -1,10 +1,10 @@
+#include "broker/txn/admission.h"
+
 #include "broker/cluster/contents.h"
 #include "broker/txn/coordinator.h"
 
-enum {
-    FIRST_PRODUCE_WITH_ABORTABLE = 11,
-    FIRST_PRODUCE_THAT_ADDS = 12,
-};
+constexpr int FIRST_PRODUCE_WITH_ABORTABLE = 11;
+constexpr int FIRST_PRODUCE_THAT_ADDS = 12;
 
 #define UNVERIFIED(cause)                                                                          \
     BYTES("Unable to verify the partition has been added to the transaction. Underlying "          \

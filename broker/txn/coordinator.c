@@ -1,16 +1,15 @@
 #include "broker/txn/coordinator.h"
 
+#include <assert.h>
+
 #include "broker/base/findings.h"
 #include "broker/cluster/coordinators.h"
-#include "broker/cluster/producers.h"
 #include "broker/group/offsets/offsets.h"
 #include "broker/txn/endings.h"
-#include "broker/txn/producer_ids.h"
 
-/* One epoch is kept spare, to fence the producer that holds the last. */
-enum {
-    LAST_EPOCH = INT16_MAX - 1
-};
+/* One epoch is held back, to fence the producer that has the last. */
+constexpr int LAST_EPOCH = INT16_MAX - 1;
+constexpr int64_t IDS_PER_RECORD = 1000;
 
 static enum kafka_error check_coordinator(const struct txns *txns, const struct txn_caller *caller)
 {
@@ -51,11 +50,21 @@ static struct txn_record next_record(const struct txn *txn, enum txn_state state
     return record;
 }
 
+/* No id is given out twice. It may commit the store, so call it before staging. */
 static bool give_new_producer_id(struct txns *txns, struct txn_record *record)
 {
-    record->producer_id = producer_ids_take(txns);
+    if (txns->next_producer_id == txns->producer_id_limit) {
+        /* A client keeps its id when the broker is reset or restarts in memory. Counting from the
+         * date keeps a newcomer from sharing that id, and having records dropped as duplicates. */
+        int64_t first = MAX(txns->producer_id_limit, txns->env->clock->real_ms * IDS_PER_RECORD);
+        txns_stage_id_limit(txns, first + IDS_PER_RECORD);
+        if (txns_commit(txns) != KAFKA_NONE)
+            return false;
+        txns->next_producer_id = first;
+    }
+    record->producer_id = txns->next_producer_id++;
     record->producer_epoch = 0;
-    return record->producer_id != NO_PRODUCER_ID;
+    return true;
 }
 
 enum epoch_change {
@@ -76,6 +85,7 @@ static enum kafka_error decide(struct txn *txn, bool commits, enum epoch_change 
 
     const struct producer_identity old = identity_of(&txn->record);
     bool was_ongoing = txn->record.state == TXN_ONGOING;
+    assert(was_ongoing || !commits);
     struct txn_record record = next_record(txn, commits ? TXN_COMPLETE_COMMIT : TXN_COMPLETE_ABORT);
     if (!was_ongoing)
         record.started_ms = txns->env->clock->now_ms;

@@ -19,25 +19,28 @@ struct txn_caller {
 };
 
 /* Sets *given only on success. A null transactional id asks for idempotence alone. */
-enum kafka_error txns_init_producer(struct txns *txns, const struct txn_caller *caller,
-                                    int32_t timeout_ms, struct bytes client_id,
-                                    struct producer_identity *given);
+[[nodiscard]] enum kafka_error txns_init_producer(struct txns *txns,
+                                                  const struct txn_caller *caller,
+                                                  int32_t timeout_ms, struct bytes client_id,
+                                                  struct producer_identity *given);
 
 /* Finds the transaction, provided that the caller is its producer and may add to it now. */
-enum kafka_error txns_claim(const struct txns *txns, const struct txn_caller *caller,
-                            struct txn **txn);
+[[nodiscard]] enum kafka_error txns_claim(const struct txns *txns, const struct txn_caller *caller,
+                                          struct txn **txn);
 /* Begins the transaction if it is not ongoing. */
-enum kafka_error txn_add(struct txn *txn, struct partition *const *partitions, size_t count);
+[[nodiscard]] enum kafka_error txn_add(struct txn *txn, struct partition *const *partitions,
+                                       size_t count);
 
 /* Before a write within a transaction: adds the partition, or else verifies that it was added. */
-enum kafka_error txns_enlist(struct txns *txns, const struct txn_caller *caller,
-                             struct partition *partition, bool adds);
+[[nodiscard]] enum kafka_error txns_enlist(struct txns *txns, const struct txn_caller *caller,
+                                           struct partition *partition, bool adds);
 
 /* `bumps_epoch` is for version 2 of the protocol. Sets *next only on success. */
-enum kafka_error txns_end(struct txns *txns, const struct txn_caller *caller, bool commits,
-                          bool bumps_epoch, struct producer_identity *next);
+[[nodiscard]] enum kafka_error txns_end(struct txns *txns, const struct txn_caller *caller,
+                                        bool commits, bool bumps_epoch,
+                                        struct producer_identity *next);
 
 /* Aborts an ongoing transaction and fences its producer. */
 [[nodiscard]] enum kafka_error txn_fence(struct txn *txn);
 /* The same, reported as its timeout. */
-enum kafka_error txn_time_out(struct txn *txn);
+[[nodiscard]] enum kafka_error txn_time_out(struct txn *txn);

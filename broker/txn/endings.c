@@ -1,10 +1,11 @@
 #include "broker/txn/endings.h"
 
+#include <assert.h>
+
+#include "broker/cluster/contents.h"
 #include "broker/cluster/coordinators.h"
 
-enum {
-    RETRY_MS = 50
-};
+constexpr int RETRY_MS = 50;
 
 enum marker_stage {
     MARKER_UNWRITTEN,
@@ -48,6 +49,7 @@ static const struct producer *find_producer(const struct partition *partition, i
 
 static void hold(struct ending *ending)
 {
+    assert(ending->held == NULL);
     ending->held = txns_find(ending->txns, ending->transactional_id);
     if (ending->held != NULL)
         ending->held->holding_endings++;
@@ -55,6 +57,7 @@ static void hold(struct ending *ending)
 
 static void release(struct ending *ending)
 {
+    assert(ending->held == NULL || ending->held->holding_endings > 0);
     if (ending->held != NULL)
         ending->held->holding_endings--;
     ending->held = NULL;
@@ -80,6 +83,7 @@ static void finish(struct ending *ending)
 static void mark_done(struct target *target)
 {
     struct ending *ending = target->ending;
+    assert(target->stage != MARKER_DONE && ending->unsettled_count > 0);
     target->stage = MARKER_DONE;
     if (--ending->unsettled_count > 0)
         return;
@@ -257,8 +261,9 @@ static void apply_ending(void *owner, const void *key, const void *value)
         add_ending(owner, serial, record);
 }
 
-const struct record_type ending_type = {FIRST_TXN_RECORD + 3, "transaction_ending",
-                                        &ending_key_schema, &ending_record_schema, apply_ending};
+const struct record_type ending_record_type = {FIRST_TXN_RECORD + 3, "transaction_ending",
+                                               &ending_key_schema, &ending_record_schema,
+                                               apply_ending};
 
 void ending_add_partition(struct txns *txns, struct ending_record *record,
                           const struct partition *partition)
@@ -271,12 +276,21 @@ void ending_add_partition(struct txns *txns, struct ending_record *record,
                                          producer != NULL ? producer->open_offset : -1};
 }
 
+enum kafka_error txns_commit(struct txns *txns)
+{
+    struct ending *ending;
+    DL_FOREACH2 (txns->finished_endings, ending, next_finished)
+        store_stage(txns->env->store, &ending_record_type, &(struct ending_key){ending->serial},
+                    NULL);
+    return store_commit(txns->env->store) ? KAFKA_NONE : KAFKA_COORDINATOR_NOT_AVAILABLE;
+}
+
 enum kafka_error ending_commit(struct txns *txns, const struct ending_record *record)
 {
     struct store *store = txns->env->store;
     const struct ending_key key = {txns->next_ending_serial};
     if (record->partitions.count > 0)
-        store_stage(store, &ending_type, &key, record);
+        store_stage(store, &ending_record_type, &key, record);
     enum kafka_error error = txns_commit(txns);
 
     struct ending *ending = find_ending(txns, key.serial);
@@ -318,13 +332,6 @@ bool endings_cover(const struct txns *txns, const struct partition *partition,
         }
     }
     return false;
-}
-
-void endings_stage_removals(struct txns *txns)
-{
-    struct ending *ending;
-    DL_FOREACH2 (txns->finished_endings, ending, next_finished)
-        store_stage(txns->env->store, &ending_type, &(struct ending_key){ending->serial}, NULL);
 }
 
 void endings_resume(struct txns *txns)

@@ -1,17 +1,12 @@
 #include "broker/txn/txns.h"
 
-#include "broker/cluster/coordinators.h"
-#include "broker/txn/coordinator.h"
-#include "broker/txn/endings.h"
-#include "broker/txn/orphans.h"
-#include "broker/txn/producer_ids.h"
+#include <assert.h>
 
-enum {
-    LONGEST_TOPIC_NAME = 249,
-    RETRY_MS = 1000,
-    LONGEST_CLIENT_RETRY_MS = 300000,
-    LIMIT_WARNING_INTERVAL_MS = 10000,
-};
+#include "broker/cluster/coordinators.h"
+
+constexpr int LONGEST_TOPIC_NAME = 249;
+constexpr int LONGEST_CLIENT_RETRY_MS = 300000;
+constexpr int LIMIT_WARNING_INTERVAL_MS = 10000;
 
 struct txn *txns_find(const struct txns *txns, struct bytes id)
 {
@@ -73,6 +68,7 @@ static void remove_participant(struct txn *txn, struct participant *participant)
 static void free_txn(struct txn *txn)
 {
     struct txns *txns = txn->txns;
+    assert(txn->holding_endings == 0 && txn->unfinished_endings == 0);
     while (txn->participants != NULL)
         remove_participant(txn, txn->participants);
     txns->counts.open -= txn->record.state == TXN_ONGOING;
@@ -83,7 +79,7 @@ static void free_txn(struct txn *txn)
     free(txn);
 }
 
-static void arm_timer(struct txn *txn)
+void txn_arm_timer(struct txn *txn)
 {
     const struct env *env = txn->txns->env;
     const struct txn_record *record = &txn->record;
@@ -92,8 +88,6 @@ static void arm_timer(struct txn *txn)
                          : record->updated_ms + env->settings->transactional_id_expiration_ms;
     timer_start(env->clock, &txn->timer, STATE_TIME, MAX(due_ms - env->clock->now_ms, 0));
 }
-
-static void reach_deadline(struct timer *timer);
 
 /* At recovery a participant can come before its transaction's own record. */
 static struct txn *require_txn(struct txns *txns, struct bytes id)
@@ -104,7 +98,7 @@ static struct txn *require_txn(struct txns *txns, struct bytes id)
         *txn = (struct txn){.id = bytes_dup(id),
                             .txns = txns,
                             .record.producer_id = NO_PRODUCER_ID,
-                            .timer.fire = reach_deadline};
+                            .timer.fire = txns->reach_deadline};
         MAP_ADD(by_id, txns->by_id, txn->id, txn);
     }
     return txn;
@@ -123,7 +117,7 @@ static void apply_txn(void *owner, const void *key, const void *value)
     txns->counts.open += txn->record.state == TXN_ONGOING;
     if (txns->is_started) {
         txn->updated_real_ms = txns->env->clock->real_ms;
-        arm_timer(txn);
+        txn_arm_timer(txn);
     }
 }
 
@@ -141,6 +135,18 @@ static void apply_participant(void *owner, const void *opaque_key, const void *v
         remove_participant(txn, participant);
 }
 
+static void apply_producer_ids(void *owner, const void *key, const void *value)
+{
+    struct txns *txns = owner;
+    if (value != NULL) {
+        txns->producer_id_limit = ((const struct producer_ids_record *)value)->limit;
+        txns->next_producer_id = txns->producer_id_limit;
+    }
+}
+
+static const struct record_type producer_ids_type = {
+    FIRST_TXN_RECORD + 2, "producer_ids", &producer_ids_key_schema, &producer_ids_record_schema,
+    apply_producer_ids};
 static const struct record_type txn_type = {FIRST_TXN_RECORD, "transaction", &txn_key_schema,
                                             &txn_record_schema, apply_txn};
 static const struct record_type participant_type = {
@@ -183,17 +189,23 @@ void txns_stage(struct txns *txns, struct bytes id, struct txn_record record)
     store_stage(txns->env->store, &txn_type, &(struct txn_key){id}, &record);
 }
 
+void txns_stage_removal(struct txns *txns, struct bytes id)
+{
+    store_stage(txns->env->store, &txn_type, &(struct txn_key){id}, NULL);
+    store_stage_id_removal(txns->env->store, TRANSACTIONAL_ID, id);
+}
+
+void txns_stage_id_limit(struct txns *txns, int64_t limit)
+{
+    store_stage(txns->env->store, &producer_ids_type, &producer_ids_key_defaults,
+                &(struct producer_ids_record){limit});
+}
+
 void txn_stage_participant(struct txn *txn, struct bytes topic, int32_t index, bool is_in)
 {
     struct store *store = txn->txns->env->store;
     const struct participant_key key = {txn->id, arena_copy(store_arena(store), topic), index};
     store_stage(store, &participant_type, &key, is_in ? &participant_record_defaults : NULL);
-}
-
-enum kafka_error txns_commit(struct txns *txns)
-{
-    endings_stage_removals(txns);
-    return store_commit(txns->env->store) ? KAFKA_NONE : KAFKA_COORDINATOR_NOT_AVAILABLE;
 }
 
 struct expired_txn *txns_find_expired(const struct txns *txns, struct bytes id)
@@ -212,7 +224,7 @@ static void forget_expired(struct timer *timer)
     free(expired);
 }
 
-static void remember_expired(const struct txn *txn)
+void txn_remember_expired(const struct txn *txn)
 {
     struct txns *txns = txn->txns;
     const struct env *env = txns->env;
@@ -233,57 +245,17 @@ static void remember_expired(const struct txn *txn)
     timer_start(env->clock, &expired->timer, REAL_TIME, left_ms);
 }
 
-static bool expire_id(struct txn *txn)
+void txns_register_records(struct txns *txns)
 {
-    struct txns *txns = txn->txns;
-    if (txn->unfinished_endings > 0 || txns_check_writable(txns, txn->id) != KAFKA_NONE)
-        return false;
-    struct bytes id = bytes_dup(txn->id);
-    remember_expired(txn);
-    store_stage(txns->env->store, &txn_type, &(struct txn_key){id}, NULL);
-    store_stage_id_removal(txns->env->store, TRANSACTIONAL_ID, id);
-    bool has_expired = txns_commit(txns) == KAFKA_NONE;
-    if (has_expired)
-        skip_report_add(txns->env, "transactional_id_expiry", NULL_BYTES, id);
-    bytes_free(id);
-    return has_expired;
+    store_register(txns->env->store, &txn_type, txns);
+    store_register(txns->env->store, &participant_type, txns);
+    store_register(txns->env->store, &producer_ids_type, txns);
 }
 
-static void reach_deadline(struct timer *timer)
+void txns_clear(struct txns *txns)
 {
-    struct txn *txn = CONTAINER_OF(timer, struct txn, timer);
-    bool is_done =
-        txn->record.state == TXN_ONGOING ? txn_time_out(txn) == KAFKA_NONE : expire_id(txn);
-    if (!is_done)
-        timer_start(txn->txns->env->clock, timer, REAL_TIME, RETRY_MS);
-}
-
-struct txns *txns_new(const struct env *env, struct cluster *cluster, struct groups *groups)
-{
-    struct txns *txns = xmalloc(sizeof *txns);
-    *txns = (struct txns){.env = env, .cluster = cluster, .groups = groups};
-    store_register(env->store, &txn_type, txns);
-    store_register(env->store, &participant_type, txns);
-    store_register(env->store, &ending_type, txns);
-    store_register(env->store, &producer_ids_type, txns);
-    return txns;
-}
-
-void txns_start(struct txns *txns)
-{
-    txns->is_started = true;
-    FOR_EACH_TXN (txn, txns)
-        arm_timer(txn);
-    endings_resume(txns);
-    orphans_resolve(txns);
-}
-
-void txns_free(struct txns *txns)
-{
-    endings_free(txns);
     while (txns->expired != NULL)
         forget_expired(&txns->expired->timer);
     while (txns->by_id != NULL)
         free_txn(txns->by_id);
-    free(txns);
 }

@@ -6,8 +6,6 @@
 #include "broker/txn/records.msg.h"
 #include "protocol/records/batch.h"
 
-struct groups;
-
 /* The numbers are stored. Kafka's two Prepare states are a Complete one with markers to write. */
 enum txn_state {
     TXN_EMPTY,
@@ -57,7 +55,8 @@ struct txns {
     const struct env *env;
     struct cluster *cluster;
     struct groups *groups;
-    bool is_started; /* False during recovery. */
+    void (*reach_deadline)(struct timer *timer); /* For each transaction's timer. */
+    bool is_started;                             /* False during recovery. */
 
     struct txn *by_id; /* Oldest first: see FOR_EACH_TXN. */
     struct expired_txn *expired;
@@ -87,32 +86,30 @@ static inline struct bytes participant_topic(const struct participant *participa
     return (struct bytes){participant->topic, participant->topic_size};
 }
 
-struct txns *txns_new(const struct env *env, struct cluster *cluster, struct groups *groups);
-void txns_start(struct txns *txns);
-void txns_free(struct txns *txns);
-
 struct txn *txns_find(const struct txns *txns, struct bytes id);
 struct expired_txn *txns_find_expired(const struct txns *txns, struct bytes id);
 /* As Kafka spells it. */
 const char *txn_state_name(const struct txn *txn);
 bool txn_includes(const struct txn *txn, const struct partition *partition);
 
-/* Whether a transactional batch may go into the partition, which from version 12 of Produce joins
- * the transaction here, so the reply must wait for the journal. May set a constant *message. */
-enum kafka_error txns_admit_batch(struct txns *txns, struct bytes transactional_id,
-                                  struct partition *partition, const struct batch_header *header,
-                                  int16_t produce_version, struct bytes *message);
-
 /* The rest is for this folder. */
 
 /* NONE, or COORDINATOR_NOT_AVAILABLE if the id's partition of __transaction_state takes no writes.
  * Ask before staging anything. */
-enum kafka_error txns_check_writable(const struct txns *txns, struct bytes id);
+[[nodiscard]] enum kafka_error txns_check_writable(const struct txns *txns, struct bytes id);
 /* Whether `wanted` is within `limit`; if not, logs which setting to raise. */
-bool txns_admit(struct txns *txns, int64_t wanted, int64_t limit, const char *setting);
+[[nodiscard]] bool txns_admit(struct txns *txns, int64_t wanted, int64_t limit,
+                              const char *setting);
 
+void txns_register_records(struct txns *txns);
+void txns_clear(struct txns *txns);
+void txn_arm_timer(struct txn *txn);
+/* Call it before the id expires. See struct expired_txn. */
+void txn_remember_expired(const struct txn *txn);
+
+void txns_stage_removal(struct txns *txns, struct bytes id);
+/* No producer id from there on has been given out. */
+void txns_stage_id_limit(struct txns *txns, int64_t limit);
 void txns_stage(struct txns *txns, struct bytes id, struct txn_record record);
 /* Stages it as being in the transaction or not. The topic's name is copied. */
 void txn_stage_participant(struct txn *txn, struct bytes topic, int32_t index, bool is_in);
-/* NONE, or COORDINATOR_NOT_AVAILABLE, with nothing changed, if the disk is full. */
-enum kafka_error txns_commit(struct txns *txns);

@@ -5,10 +5,9 @@
 #include "protocol/records/marker.h"
 #include "protocol/records/record.h"
 
-enum {
-    AS_IS_CORRECT = -2,
-    RECORD_COST = 128, /* What each record or header takes from the budget, besides its bytes. */
-};
+constexpr int AS_IS_CORRECT = -2;
+constexpr int RECORD_COST =
+    128; /* What each record or header takes from the budget, besides its bytes. */
 
 static void open_record(struct batch_view *view, const struct record *record, struct arena *arena)
 {

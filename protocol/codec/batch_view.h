@@ -11,4 +11,5 @@
 struct batch_view_array batch_views_open(struct bytes stream, size_t *budget, struct arena *arena);
 
 /* Appends the batch exactly as described, defects included. */
-bool batch_view_build(const struct batch_view *view, struct buffer *out, struct problem *problem);
+[[nodiscard]] bool batch_view_build(const struct batch_view *view, struct buffer *out,
+                                    struct problem *problem);

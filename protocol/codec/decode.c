@@ -1,5 +1,7 @@
 #include "protocol/codec/decode.h"
 
+#include <stdckdint.h>
+
 #include "protocol/support/byte_order.h"
 
 /* One message's decoding: the decoder, and what the version settles. */
@@ -140,8 +142,10 @@ static bool read_array(struct reader *reader, const struct field *field, bool nu
     if (reader->decoder->element_limit < 0)
         return fail(reader, "there are more array elements than request.max.elements allows");
 
-    size_t size = field_element_size(field);
-    char *item = arena_alloc(reader->decoder->arena, size * (size_t)count);
+    size_t size = field_element_size(field), array_size;
+    if (ckd_mul(&array_size, size, count))
+        return fail(reader, "an array is too large to hold");
+    char *item = arena_alloc(reader->decoder->arena, array_size);
     *array = (struct any_array){.items = item, .count = (int32_t)count};
     for (; count > 0; count--, item += size)
         if (!read_value(reader, field, false, item))

@@ -13,11 +13,12 @@ struct decoder {
 };
 
 /* Returns the message, in the arena, or NULL. Bytes after it stay in decoder->input. */
-void *decode_message(struct decoder *decoder, const struct schema *schema, int version);
+[[nodiscard]] void *decode_message(struct decoder *decoder, const struct schema *schema,
+                                   int version);
 
 /* The same for a caller that needs neither the reason nor the bytes that follow. */
-void *message_decode(const struct schema *schema, int version, struct bytes input,
-                     struct arena *arena);
+[[nodiscard]] void *message_decode(const struct schema *schema, int version, struct bytes input,
+                                   struct arena *arena);
 
 /* Steps over a tagged-field section whose fields are all unknown, as in headers. */
-bool decode_skip_tags(struct decoder *decoder);
+[[nodiscard]] bool decode_skip_tags(struct decoder *decoder);

@@ -2,9 +2,7 @@
 
 #include "protocol/support/byte_order.h"
 
-enum {
-    LONGEST_VARINT = 5
-};
+constexpr int LONGEST_VARINT = 5;
 
 struct writer {
     struct buffer *out;

@@ -4,9 +4,7 @@
 #include "protocol/codec/schema.h"
 #include "protocol/support/buffer.h"
 
-enum {
-    MOST_ENCODED_BYTES = 1 << 30
-};
+constexpr int MOST_ENCODED_BYTES = 1 << 30;
 
 /* An extent whose bytes belong at position `at` of the encoded bytes. */
 struct splice {

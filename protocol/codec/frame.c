@@ -1,12 +1,12 @@
 #include "protocol/codec/frame.h"
 
+#include <stdckdint.h>
+
 #include "protocol/support/byte_order.h"
 
 /* Key, version, correlation id and the client id's length. */
-enum {
-    FIXED_REQUEST_HEADER_SIZE = 10,
-    CORRELATION_ID_SIZE = 4
-};
+constexpr int FIXED_REQUEST_HEADER_SIZE = 10;
+constexpr int CORRELATION_ID_SIZE = 4;
 
 /* A client must be able to read ApiVersions before it knows what the broker speaks. */
 static bool response_header_has_tags(const struct api_spec *api, int version)
@@ -94,9 +94,11 @@ bool frame_encode_response(const struct api_spec *api, int version, int32_t corr
         *buffer_extend(out, 1) = 0;
     bool fits = message_encode(api->response, version, response, out, splices);
 
-    size_t size = out->size - start - FRAME_PREFIX_SIZE;
+    int32_t size;
+    fits &= !ckd_sub(&size, out->size - start, FRAME_PREFIX_SIZE);
     for (; splices != NULL && next_splice < splices->size; next_splice += sizeof(struct splice))
-        size += ((const struct splice *)(splices->data + next_splice))->extent->size;
-    store_be32(out->data + start, (int32_t)size);
-    return fits && size <= INT32_MAX;
+        fits &= !ckd_add(&size, size,
+                         ((const struct splice *)(splices->data + next_splice))->extent->size);
+    store_be32(out->data + start, size);
+    return fits;
 }

@@ -20,11 +20,11 @@ json_t *batches_to_json(struct bytes stream);
 /* Absent fields keep their defaults, and a number or boolean may stand for text. The message is in
  * the arena and borrows nothing from `json`. Returns NULL, and names the field, if a key is unknown
  * or a value does not fit. */
-void *message_from_json(const struct schema *schema, const json_t *json, struct arena *arena,
-                        struct problem *problem);
+[[nodiscard]] void *message_from_json(const struct schema *schema, const json_t *json,
+                                      struct arena *arena, struct problem *problem);
 
 json_t *bytes_to_json(struct bytes bytes);
 /* Whether bytes_to_json() could have given this. */
 bool json_holds_bytes(const json_t *json);
 /* Copies into the arena. Returns false unless json_holds_bytes(). */
-bool bytes_from_json(const json_t *json, struct arena *arena, struct bytes *bytes);
+[[nodiscard]] bool bytes_from_json(const json_t *json, struct arena *arena, struct bytes *bytes);

@@ -1,5 +1,8 @@
 #include "protocol/codec/schema.h"
 
+#include <stdckdint.h>
+#include <stdlib.h>
+
 size_t field_element_size(const struct field *field)
 {
     static const uint8_t sizes[] = {
@@ -32,13 +35,15 @@ struct any_array field_values(const struct field *field, const void *message)
 
 void array_reserve(struct arena *arena, struct any_array *array, size_t item_size, int32_t extra)
 {
-    int32_t count = MAX(array->count, 0);
+    int32_t count = array->count = MAX(array->count, 0);
+    size_t size;
 
-    array->count = count;
-    if (extra <= 0 || count + extra <= array->capacity)
+    if (extra <= 0 || extra <= array->capacity - count)
         return;
-    array->capacity = MAX(count + extra, count * 2);
-    void *items = arena_alloc(arena, item_size * (size_t)array->capacity);
+    if (ckd_add(&array->capacity, count, MAX(extra, count)) ||
+        ckd_mul(&size, item_size, array->capacity))
+        abort();
+    void *items = arena_alloc(arena, size);
     if (count > 0)
         memcpy(items, array->items, item_size * (size_t)count);
     array->items = items;

@@ -42,10 +42,8 @@ struct versions {
     int16_t last;
 };
 
-enum {
-    NO_TAG = -1,
-    NEVER_FLEXIBLE = INT16_MAX
-};
+constexpr int NO_TAG = -1;
+constexpr int NEVER_FLEXIBLE = INT16_MAX;
 
 struct field {
     const char *name;
@@ -99,9 +97,7 @@ static inline void *schema_new(const struct schema *schema, struct arena *arena)
 /* Arrays. A zeroed one is empty, and count == NULL_ARRAY is Kafka's null. One that borrows its
  * items leaves capacity at 0. */
 
-enum {
-    NULL_ARRAY = -1
-};
+constexpr int NULL_ARRAY = -1;
 
 #define DECLARE_ARRAY(name, type)                                                                  \
     struct name {                                                                                  \

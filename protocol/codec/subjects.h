@@ -4,9 +4,7 @@
 #include "protocol/codec/schema.h"
 #include "protocol/errors.h"
 
-enum {
-    ANY_PARTITION = -1
-};
+constexpr int ANY_PARTITION = -1;
 
 /* A null name matches anything. */
 struct subjects {

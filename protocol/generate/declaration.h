@@ -3,10 +3,8 @@
 
 #include "protocol/codec/schema.h"
 
-enum {
-    MOST_FIELDS = 64,
-    MOST_STRUCTS = 64
-};
+constexpr int MOST_FIELDS = 64;
+constexpr int MOST_STRUCTS = 64;
 
 /* How a declared type is spelt in C. */
 struct primitive {

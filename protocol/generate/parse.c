@@ -3,11 +3,9 @@
 
 #include "protocol/generate/declaration.h"
 
-enum {
-    INDENT = 2,
-    DEEPEST = 8,
-    MOST_WORDS = 16
-};
+constexpr int INDENT = 2;
+constexpr int DEEPEST = 8;
+constexpr int MOST_WORDS = 16;
 
 static const struct primitive primitives[] = {
     {"bool", "bool", NULL, "FIELD_BOOL"},

@@ -2,9 +2,7 @@
 
 #include "protocol/records/crc32c.h"
 
-enum {
-    CHECKSUMMED_FROM = 21
-};
+constexpr int CHECKSUMMED_FROM = 21;
 
 void batch_header_store(const struct batch_header *header, char *to)
 {

@@ -4,16 +4,14 @@
 #include "protocol/records/compression.h"
 #include "protocol/support/byte_order.h"
 
-enum {
-    BATCH_MAGIC = 2,
-    BATCH_PREFIX_SIZE = 12, /* The base offset, and the length of all that follows. */
-    BATCH_HEADER_SIZE = 61,
+constexpr int BATCH_MAGIC = 2;
+constexpr int BATCH_PREFIX_SIZE = 12; /* The base offset, and the length of all that follows. */
+constexpr int BATCH_HEADER_SIZE = 61;
 
-    NO_PRODUCER_ID = -1,
-    NO_PRODUCER_EPOCH = -1,
-    NO_SEQUENCE = -1,
-    NO_TIMESTAMP = -1,
-};
+constexpr int NO_PRODUCER_ID = -1;
+constexpr int NO_PRODUCER_EPOCH = -1;
+constexpr int NO_SEQUENCE = -1;
+constexpr int NO_TIMESTAMP = -1;
 
 enum batch_attribute {
     BATCH_CODEC_MASK = 0x07,
@@ -71,7 +69,7 @@ bool batch_header_is_sane(const struct batch_header *header);
 
 /* Takes the next batch off the front of *stream. Returns false, taking nothing, if what is left is
  * less than a whole batch with a sane header. Does not check the CRC. */
-bool batch_next(struct bytes *stream, struct batch *batch);
+[[nodiscard]] bool batch_next(struct bytes *stream, struct batch *batch);
 
 uint32_t batch_compute_crc(const struct batch *batch);
 /* Sets the length and CRC from the rest. */

@@ -31,5 +31,5 @@ typedef bool record_filter(void *context, const struct record_reader *reader,
  * nothing appended if the batch is damaged. Offsets, codec and producer fields stay, so that
  * sequences can be rebuilt even from a batch left empty; the caller drops one that it does not
  * need. A `delete_horizon_ms` other than NO_TIMESTAMP is stamped on a batch that has none yet. */
-int32_t batch_filter(const struct batch *batch, record_filter *keep, void *context,
-                     int64_t delete_horizon_ms, struct buffer *out);
+[[nodiscard]] int32_t batch_filter(const struct batch *batch, record_filter *keep, void *context,
+                                   int64_t delete_horizon_ms, struct buffer *out);

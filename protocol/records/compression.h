@@ -15,7 +15,7 @@ enum compression {
 
 /* "none", "gzip", "snappy", "lz4" or "zstd". Parsing also takes "uncompressed". */
 const char *compression_name(enum compression codec);
-bool compression_parse(struct bytes name, enum compression *codec);
+[[nodiscard]] bool compression_parse(struct bytes name, enum compression *codec);
 
 /* Appends to `out`. */
 void compression_pack(enum compression codec, struct bytes plain, struct buffer *out);

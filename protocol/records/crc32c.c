@@ -71,12 +71,10 @@ static bool has_instruction(void)
 #define INLINED WITH_INSTRUCTION __attribute__((always_inline)) static inline
 
 /* A lane's factor is x^(8 * its size - 33), modulo the polynomial. */
-enum {
-    LONG_LANE = 1024,
-    LONG_LANE_FACTOR = 0x170076fa,
-    SHORT_LANE = 128,
-    SHORT_LANE_FACTOR = 0x0d3b6092,
-};
+constexpr int LONG_LANE = 1024;
+constexpr int LONG_LANE_FACTOR = 0x170076fa;
+constexpr int SHORT_LANE = 128;
+constexpr int SHORT_LANE_FACTOR = 0x0d3b6092;
 
 INLINED uint64_t add_word(uint64_t sum, const char *at)
 {

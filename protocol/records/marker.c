@@ -3,12 +3,10 @@
 #include "protocol/records/builder.h"
 
 /* The key is a version and a type; the value is a version and the coordinator's epoch. */
-enum {
-    KEY_SIZE = 4,
-    VALUE_SIZE = 6,
-    ABORT_TYPE = 0,
-    COMMIT_TYPE = 1,
-};
+constexpr int KEY_SIZE = 4;
+constexpr int VALUE_SIZE = 6;
+constexpr int ABORT_TYPE = 0;
+constexpr int COMMIT_TYPE = 1;
 
 struct batch marker_build(const struct marker *marker, int64_t timestamp,
                           char body[static MARKER_BODY_SIZE])

@@ -10,12 +10,10 @@ struct marker {
     bool committed;
 };
 
-enum {
-    MARKER_BODY_SIZE = 17
-};
+constexpr int MARKER_BODY_SIZE = 17;
 
 /* A sealed batch at offset 0, whose body is written to `body`. */
 struct batch marker_build(const struct marker *marker, int64_t timestamp,
                           char body[static MARKER_BODY_SIZE]);
 /* False for any other batch, and for a marker that compaction has emptied. */
-bool marker_parse(const struct batch *batch, struct marker *marker);
+[[nodiscard]] bool marker_parse(const struct batch *batch, struct marker *marker);

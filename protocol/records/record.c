@@ -131,20 +131,18 @@ void record_reader_open(struct record_reader *reader, const struct batch *batch,
     reader->records_left = batch->header.record_count;
     reader->damaged = false;
     reader->most_held_bytes = USUAL_HELD_BYTES;
-    reader->abridged = (struct abridgement){.records_left = -1};
+    reader->abridged.records_left = -1;
     reader->unpacker =
         (struct unpacker){codec, batch->body, limit, is_packed ? UNPACK_MORE : UNPACK_DONE};
-    reader->unpacked = (struct buffer){};
+    if (is_packed)
+        reader->unpacked = reader->abridged.kept = (struct buffer){};
 }
 
-size_t record_reader_close(struct record_reader *reader)
+void record_reader_free_buffers(struct record_reader *reader)
 {
-    if (reader->unpacker.codec != COMPRESSION_NONE) {
-        unpacker_free(&reader->unpacker);
-        buffer_free(&reader->unpacked);
-        buffer_free(&reader->abridged.kept);
-    }
-    return reader->unpacker.produced;
+    unpacker_free(&reader->unpacker);
+    buffer_free(&reader->unpacked);
+    buffer_free(&reader->abridged.kept);
 }
 
 /* Unpacks until `size` bytes are at hand, and returns whether they are. */
@@ -261,7 +259,9 @@ static bool read_abridged(struct record_reader *reader, struct record *record)
 bool record_reader_next(struct record_reader *reader, struct record *record)
 {
     if (reader->records_left <= 0 || reader->damaged)
-        return end_reading(reader);
+        return (reader->records_left != 0 || reader->rest.size > 0 ||
+                reader->unpacker.result != UNPACK_DONE) &&
+               end_reading(reader);
     struct cursor cursor = cursor_over(reader->rest);
     reader->records_left--;
     if (!parse_record(read_bytes(&cursor), &reader->header, record))

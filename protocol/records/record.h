@@ -41,8 +41,15 @@ void record_reader_open(struct record_reader *reader, const struct batch *batch,
 /* Lends the next unpacked bytes, `most` at most, for those who want them unparsed. Empty at the
  * end. */
 struct bytes record_reader_take(struct record_reader *reader, size_t most);
+void record_reader_free_buffers(struct record_reader *reader);
+
 /* Returns how many bytes were unpacked. */
-size_t record_reader_close(struct record_reader *reader);
+static inline size_t record_reader_close(struct record_reader *reader)
+{
+    if (reader->unpacker.codec != COMPRESSION_NONE)
+        record_reader_free_buffers(reader);
+    return reader->unpacker.produced;
+}
 
 static inline bool record_reader_has_abridged(const struct record_reader *reader)
 {
@@ -60,7 +67,7 @@ struct record_header {
 };
 
 /* Takes one header off the front of *headers. */
-bool record_next_header(struct bytes *headers, struct record_header *header);
+[[nodiscard]] bool record_next_header(struct bytes *headers, struct record_header *header);
 void record_append_header(struct buffer *headers, struct record_header header);
 
 /* Appends a record, encoded relative to the batch's base offset and base timestamp. */

@@ -4,15 +4,13 @@
 
 #include "protocol/records/builder.h"
 
-enum {
-    MAGIC_AT = 16,
-    LEAST_LENGTH_OF_ANY_FORMAT = 14,
-    FIRST_VERSION_WITH_ZSTD = 7,
-    /* A compressed batch can hold millions of bad records; the reply lists this many. */
-    MOST_RECORD_ERRORS = 10000,
-    RECORD_ERRORS_IN_MESSAGE = 3,
-    ORDINARY_EXPANSION = 32,
-};
+constexpr int MAGIC_AT = 16;
+constexpr int LEAST_LENGTH_OF_ANY_FORMAT = 14;
+constexpr int FIRST_VERSION_WITH_ZSTD = 7;
+/* A compressed batch can hold millions of bad records; the reply lists this many. */
+constexpr int MOST_RECORD_ERRORS = 10000;
+constexpr int RECORD_ERRORS_IN_MESSAGE = 3;
+constexpr int ORDINARY_EXPANSION = 32;
 
 static bool refuse(struct batch_refusal *refusal, enum kafka_error error)
 {

@@ -19,8 +19,8 @@ struct batch_refusal {
 
 /* The checks that come once the topic is known to exist, before those of acks and leadership.
  * Fills *batch, which borrows from `records`, or *refusal, which borrows from the arena. */
-bool batch_admit(struct bytes records, int16_t produce_version, struct arena *arena,
-                 struct batch *batch, struct batch_refusal *refusal);
+[[nodiscard]] bool batch_admit(struct bytes records, int16_t produce_version, struct arena *arena,
+                               struct batch *batch, struct batch_refusal *refusal);
 
 struct batch_rules {
     struct bytes topic; /* These two are for messages. */
@@ -44,5 +44,6 @@ struct batch_rules {
  * *expansion sums up how far a request's batches expand beyond 32 times their size. Those that
  * would take it past max_unpacked_bytes get an error that clients retry, so the first always has
  * its turn. */
-bool batch_validate(struct batch *batch, const struct batch_rules *rules, size_t *expansion,
-                    struct arena *arena, struct batch_refusal *refusal);
+[[nodiscard]] bool batch_validate(struct batch *batch, const struct batch_rules *rules,
+                                  size_t *expansion, struct arena *arena,
+                                  struct batch_refusal *refusal);

@@ -4,10 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    FIRST_BLOCK_SIZE = 512,
-    LARGEST_SHARED_BLOCK_SIZE = 64 * 1024
-};
+constexpr int FIRST_BLOCK_SIZE = 512;
+constexpr int LARGEST_SHARED_BLOCK_SIZE = 64 * 1024;
 
 struct arena_block {
     struct arena_block *previous;

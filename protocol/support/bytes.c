@@ -4,10 +4,8 @@
 
 #include "protocol/support/memory.h"
 
-enum {
-    REPLACEMENT_CHARACTER = 0xFFFD,
-    FIRST_SUPPLEMENTARY = 0x10000
-};
+constexpr int REPLACEMENT_CHARACTER = 0xFFFD;
+constexpr int FIRST_SUPPLEMENTARY = 0x10000;
 
 int bytes_compare(struct bytes a, struct bytes b)
 {

@@ -4,9 +4,7 @@
 
 #include "protocol/support/memory.h"
 
-enum {
-    LONGEST_COMPARED = 128
-};
+constexpr int LONGEST_COMPARED = 128;
 
 void nearest_offer(struct nearest *nearest, const char *name)
 {

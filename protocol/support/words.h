@@ -8,7 +8,7 @@ struct bytes bytes_trim(struct bytes text);
 bool bytes_starts_with(struct bytes text, struct bytes prefix);
 bool bytes_equal_ignoring_case(struct bytes a, struct bytes b);
 /* All of `text` must be a decimal number, with or without a sign. */
-bool bytes_to_integer(struct bytes text, int64_t *number);
+[[nodiscard]] bool bytes_to_integer(struct bytes text, int64_t *number);
 
 /* Takes what comes before the first `separator` off the front of *rest, with the separator. If
  * there is none it takes everything, and *rest becomes null. */

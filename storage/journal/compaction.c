@@ -22,7 +22,7 @@ static struct journal_entry entry_in(const struct slot *slot)
 {
     struct journal_entry entry = {0};
 
-    frame_next_entry(&(struct bytes){slot->entry, slot->size}, &entry);
+    journal_next_entry(&(struct bytes){slot->entry, slot->size}, &entry);
     return entry;
 }
 
@@ -62,7 +62,8 @@ static bool find_latest(struct latest *latest, const char *file, int64_t size)
     struct bytes payload;
 
     while (journal_read_frame(&reader, &payload)) {
-        for (const char *at = payload.data; frame_next_entry(&payload, &entry); at = payload.data) {
+        for (const char *at = payload.data; journal_next_entry(&payload, &entry);
+             at = payload.data) {
             if (latest->count * 3 >= latest->capacity * 2)
                 latest_grow(latest);
             latest_put(latest, &(struct slot){at, (uint32_t)(payload.data - at),
@@ -95,7 +96,7 @@ static int by_position(const void *left, const void *right)
     return (a->entry > b->entry) - (a->entry < b->entry);
 }
 
-static int write_if_past(struct compaction *compaction, struct frames *frames, size_t size)
+static int write_if_past(struct journal_compaction *compaction, struct frames *frames, size_t size)
 {
     if (frames->bytes.size <= size)
         return 0;
@@ -103,7 +104,7 @@ static int write_if_past(struct compaction *compaction, struct frames *frames, s
                         compaction->to_synced);
 }
 
-static int write_live(struct compaction *compaction, struct latest *live)
+static int write_live(struct journal_compaction *compaction, struct latest *live)
 {
     struct disk *disk = compaction->disk;
     struct frames frames = {0};
@@ -130,7 +131,7 @@ static int write_live(struct compaction *compaction, struct latest *live)
     return error != 0 ? error : disk->sync(disk, compaction->to);
 }
 
-int compaction_run(struct compaction *compaction)
+int journal_compaction_run(struct journal_compaction *compaction)
 {
     size_t size = (size_t)compaction->from_end;
     char *file = xmalloc(size);
@@ -151,7 +152,7 @@ int compaction_run(struct compaction *compaction)
     return error;
 }
 
-int compaction_catch_up(struct compaction *compaction)
+int journal_compaction_catch_up(struct journal_compaction *compaction)
 {
     struct journal_reader reader = {
         .file = {compaction->from_end, NULL, compaction->disk, compaction->from,
@@ -175,7 +176,7 @@ int compaction_catch_up(struct compaction *compaction)
     return error;
 }
 
-void compaction_abandon(struct compaction *compaction)
+void journal_compaction_abandon(struct journal_compaction *compaction)
 {
     if (compaction->to >= 0) {
         compaction->disk->close(compaction->disk, compaction->to);

@@ -4,7 +4,7 @@
 #include "storage/reserve.h"
 
 /* Set the first four members, and `to` to -1. */
-struct compaction {
+struct journal_compaction {
     struct disk *disk;
     int from;
     int64_t from_end; /* Frames below this never change. */
@@ -19,8 +19,8 @@ struct compaction {
     int64_t copied; /* How much of the old file the new one stands for. */
 };
 
-int compaction_run(struct compaction *compaction);
+[[nodiscard]] int journal_compaction_run(struct journal_compaction *compaction);
 /* Copies the frames from `copied` to `from_end`, which the caller has raised. */
-int compaction_catch_up(struct compaction *compaction);
+[[nodiscard]] int journal_compaction_catch_up(struct journal_compaction *compaction);
 /* Removes the new file, if there is one. */
-void compaction_abandon(struct compaction *compaction);
+void journal_compaction_abandon(struct journal_compaction *compaction);

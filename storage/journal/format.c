@@ -1,20 +1,20 @@
 #include "storage/journal/format.h"
 
+#include <stdckdint.h>
+
 #include "storage/sync_mark.h"
 
 static const char MAGIC[16] = "muster journal\n";
 
-enum {
-    VERSION_AT = 16,
-    MARK_AT = 20,
+constexpr int VERSION_AT = 16;
+constexpr int MARK_AT = 20;
 
-    PAYLOAD_CHECKSUM_AT = 4,
-    SYNCED_AT = 8,
-    HEADER_CHECKSUM_AT = 16,
+constexpr int PAYLOAD_CHECKSUM_AT = 4;
+constexpr int SYNCED_AT = 8;
+constexpr int HEADER_CHECKSUM_AT = 16;
 
-    /* A frame takes no more entries once it is this large. */
-    FULL_FRAME_SIZE = 16 * 1024,
-};
+/* A frame takes no more entries once it is this large. */
+constexpr int FULL_FRAME_SIZE = 16 * 1024;
 
 int journal_write_header(struct disk *disk, int fd, int64_t synced)
 {
@@ -81,16 +81,17 @@ int frames_write(struct frames *frames, struct disk *disk, int fd, int64_t *posi
     return error;
 }
 
-bool frame_next_entry(struct bytes *payload, struct journal_entry *entry)
+bool journal_next_entry(struct bytes *payload, struct journal_entry *entry)
 {
     if (payload->size < ENTRY_HEADER_SIZE)
         return false;
     const char *key = payload->data + ENTRY_HEADER_SIZE;
     size_t key_size = (uint32_t)load_be32(payload->data + 1);
     int32_t value_size = load_be32(payload->data + 5);
-    size_t size = ENTRY_HEADER_SIZE + key_size + (size_t)MAX(value_size, 0);
+    size_t size;
 
-    if (size > payload->size)
+    if (ckd_add(&size, key_size, ENTRY_HEADER_SIZE + (int64_t)MAX(value_size, 0)) ||
+        size > payload->size)
         return false;
     entry->type = (uint8_t)payload->data[0];
     entry->key = (struct bytes){key, key_size};

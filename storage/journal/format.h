@@ -4,13 +4,11 @@
 #include "storage/journal.h"
 #include "storage/window.h"
 
-enum {
-    /* Of the whole data directory. */
-    FORMAT_VERSION = 1,
-    JOURNAL_HEADER_SIZE = 32,
-    FRAME_HEADER_SIZE = 20,
-    ENTRY_HEADER_SIZE = 9,
-};
+/* Of the whole data directory. */
+constexpr int FORMAT_VERSION = 1;
+constexpr int JOURNAL_HEADER_SIZE = 32;
+constexpr int FRAME_HEADER_SIZE = 20;
+constexpr int ENTRY_HEADER_SIZE = 9;
 
 enum journal_header {
     JOURNAL_HEADER_GOOD,
@@ -18,7 +16,7 @@ enum journal_header {
     JOURNAL_HEADER_NEWER, /* Comes with a problem. */
 };
 
-int journal_write_header(struct disk *disk, int fd, int64_t synced);
+[[nodiscard]] int journal_write_header(struct disk *disk, int fd, int64_t synced);
 
 /* Frames on their way to a file. Zeroed is empty. */
 struct frames {
@@ -31,8 +29,8 @@ void frames_add(struct frames *frames, const struct journal_entry *entries, size
 /* Adds a frame with exactly this payload. */
 void frames_add_whole(struct frames *frames, struct bytes payload);
 /* On success, empties `frames` and moves *position past them. */
-int frames_write(struct frames *frames, struct disk *disk, int fd, int64_t *position,
-                 int64_t synced);
+[[nodiscard]] int frames_write(struct frames *frames, struct disk *disk, int fd, int64_t *position,
+                               int64_t synced);
 
 static inline size_t journal_entry_size(const struct journal_entry *entry)
 {
@@ -40,7 +38,7 @@ static inline size_t journal_entry_size(const struct journal_entry *entry)
 }
 
 /* Takes the next entry off the front of a frame's payload. */
-bool frame_next_entry(struct bytes *payload, struct journal_entry *entry);
+bool journal_next_entry(struct bytes *payload, struct journal_entry *entry);
 
 /* Set up `file` and zero the rest. A failed read shows in file.error. */
 struct journal_reader {

@@ -14,7 +14,7 @@ static struct journal_reader reader_of(const struct journal *journal, size_t rea
 
 static void free_journal(struct journal *journal)
 {
-    compaction_abandon(&journal->compaction.work);
+    journal_compaction_abandon(&journal->compaction.work);
     if (journal->file.fd >= 0)
         journal->disk->close(journal->disk, journal->file.fd);
     reserve_close(&journal->reserve);
@@ -32,7 +32,7 @@ static bool open_file(struct journal *journal, struct problem *problem)
     journal->file.reserved = MAX(size, 0);
     journal->file.fd = disk->open(disk, journal->path, size == -ENOENT ? DISK_REPLACE : DISK_WRITE);
     if (journal->file.fd < 0)
-        return problem_with_file(problem, "open", journal->path, journal->file.fd);
+        return directory_problem(problem, "open", journal->path, journal->file.fd);
 
     struct journal_reader reader = reader_of(journal, 0);
     enum journal_header header = journal_read_header(&reader, journal->path, problem);
@@ -71,7 +71,7 @@ static bool visit_frame(struct journal *journal, struct bytes payload, journal_v
 {
     struct journal_entry entry;
 
-    while (frame_next_entry(&payload, &entry)) {
+    while (journal_next_entry(&payload, &entry)) {
         bool is_claimed = entry.type >= FIRST_STORAGE_ENTRY && journal->visit_storage_entry != NULL;
         if (is_claimed ? !journal->visit_storage_entry(journal->storage_context, &entry, problem)
                        : !visit(context, &entry, problem))
@@ -91,7 +91,7 @@ static bool check_tail(struct journal *journal, struct journal_reader *reader,
     while (content_end > end && journal_find_frame(reader))
         journal_read_frame(reader, &payload);
     if (reader->file.error != 0)
-        return problem_with_file(problem, "read", journal->path, reader->file.error);
+        return directory_problem(problem, "read", journal->path, reader->file.error);
     /* The header is synced before the first record log is made. */
     if (end < reader->synced || (end == 0 && journal->dir->has_logs))
         return directory_damaged(journal->dir, journal->path, end, problem);
@@ -140,7 +140,7 @@ static bool prepare_to_append(struct journal *journal, struct problem *problem)
     }
     journal->durable = journal->synced = journal->origin + file->written;
     journal->is_replayed = error == 0;
-    return error == 0 || problem_with_file(problem, "write", journal->path, error);
+    return error == 0 || directory_problem(problem, "write", journal->path, error);
 }
 
 bool journal_replay(struct journal *journal, journal_visitor *visit, void *context,
@@ -179,7 +179,7 @@ bool journal_clear(struct journal *journal, struct problem *problem)
     journal->write_error = 0;
     journal->compaction.due_size = 0;
     journal->is_replayed = false;
-    return error == 0 || problem_with_file(problem, "empty", journal->path, error);
+    return error == 0 || directory_problem(problem, "empty", journal->path, error);
 }
 
 void journal_close(struct journal *journal)
@@ -190,7 +190,7 @@ void journal_close(struct journal *journal)
         journal_settle(journal);
     /* Neither step needs a sync: the journal is right with or without them. */
     if (journal->is_replayed && !journal->dir->has_halted) {
-        journal_write_header(journal->disk, file->fd, file->synced);
+        (void)journal_write_header(journal->disk, file->fd, file->synced);
         journal->disk->truncate(journal->disk, file->fd, file->written);
     }
     free_journal(journal);

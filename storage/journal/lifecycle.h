@@ -4,12 +4,10 @@
 #include "storage/directory.h"
 
 /* Entries of these types are the record logs', and bypass journal_replay()'s visitor. */
-enum {
-    FIRST_STORAGE_ENTRY = 240
-};
+constexpr int FIRST_STORAGE_ENTRY = 240;
 
-struct journal *journal_open(struct data_dir *dir, struct problem *problem);
-bool journal_clear(struct journal *journal, struct problem *problem);
+[[nodiscard]] struct journal *journal_open(struct data_dir *dir, struct problem *problem);
+[[nodiscard]] bool journal_clear(struct journal *journal, struct problem *problem);
 void journal_close(struct journal *journal);
 
 /* Call it before any write that takes space: it fails unless the reserve is whole. `owed_bytes`

@@ -54,15 +54,15 @@ struct journal {
         struct job job;
         enum compaction_stage stage;
         int64_t due_size;
-        uint64_t squeezed_at; /* journal_end() at the last attempt on a full disk. */
+        uint64_t forced_at; /* journal_end() at the last attempt on a full disk. */
         int rounds;
-        struct compaction work;
+        struct journal_compaction work;
         int error;
     } compaction;
 };
 
 /* Syncs the file and its name. Touches only what a running sync owns. */
-int journal_sync_file(struct journal *journal);
+[[nodiscard]] int journal_sync_file(struct journal *journal);
 /* Syncs on the loop. Call it only while no sync runs. */
 void journal_sync_now(struct journal *journal);
 int64_t journal_reserve_size(const struct journal *journal, int64_t file_size);
@@ -71,4 +71,4 @@ int64_t journal_reserve_size(const struct journal *journal, int64_t file_size);
  * while no sync runs. */
 void journal_tend_compaction(struct journal *journal);
 /* On a full disk: compacts at once, into the reserve's space, so that nothing else can take it. */
-void journal_squeeze(struct journal *journal);
+void journal_compact_now(struct journal *journal);

@@ -1,18 +1,19 @@
 /* When the journal is compacted, and how writes move to the new file without a pause. */
 #include "storage/journal/state.h"
 
-enum {
-    /* The loop copies what arrived during a compaction once it is this little. */
-    MOST_COPIED_ON_LOOP = 256 * 1024,
-    MOST_CATCH_UP_ROUNDS = 8,
-};
+#include <assert.h>
+
+/* The loop copies what arrived during a compaction once it is this little. */
+constexpr int MOST_COPIED_ON_LOOP = 256 * 1024;
+constexpr int MOST_CATCH_UP_ROUNDS = 8;
 
 static void run_round(struct job *job)
 {
     struct journal *journal = CONTAINER_OF(job, struct journal, compaction.job);
-    struct compaction *work = &journal->compaction.work;
+    struct journal_compaction *work = &journal->compaction.work;
 
-    journal->compaction.error = work->to < 0 ? compaction_run(work) : compaction_catch_up(work);
+    journal->compaction.error =
+        work->to < 0 ? journal_compaction_run(work) : journal_compaction_catch_up(work);
 }
 
 /* Waits for the file to grow again, so that the cost of scans stays in proportion to appends. */
@@ -23,7 +24,7 @@ static void end_without_swap(struct journal *journal, int error)
     if (error != 0)
         directory_warn(journal->dir, "cannot compact %s: %s; will try again later", journal->path,
                        strerror(-error));
-    compaction_abandon(&journal->compaction.work);
+    journal_compaction_abandon(&journal->compaction.work);
     journal->compaction.stage = COMPACTION_IDLE;
     journal->compaction.due_size = MAX(2 * journal->compaction.work.live_bytes, size + size / 4);
 }
@@ -32,7 +33,7 @@ static void finish_round(struct job *job)
 {
     struct journal *journal = CONTAINER_OF(job, struct journal, compaction.job);
     struct executor *executor = journal->dir->options.executor;
-    struct compaction *work = &journal->compaction.work;
+    struct journal_compaction *work = &journal->compaction.work;
 
     if (journal->compaction.error != 0 || work->to < 0) {
         end_without_swap(journal, journal->compaction.error);
@@ -45,9 +46,9 @@ static void finish_round(struct job *job)
     }
 }
 
-static struct compaction work_for(const struct journal *journal)
+static struct journal_compaction work_for(const struct journal *journal)
 {
-    return (struct compaction){
+    return (struct journal_compaction){
         .disk = journal->disk,
         .from = journal->file.fd,
         .from_end = journal->file.written,
@@ -69,14 +70,15 @@ static void start(struct journal *journal)
 
 static void swap(struct journal *journal)
 {
-    struct compaction *work = &journal->compaction.work;
+    struct journal_compaction *work = &journal->compaction.work;
 
+    assert(!journal->sync.is_running && work->to >= 0);
     work->from_end = journal->file.written;
-    int error = compaction_catch_up(work);
+    int error = journal_compaction_catch_up(work);
     struct journal_file next = {work->to, work->to_synced, work->to_end, work->to_end};
     if (error == 0)
-        error = disk_extend(journal->disk, next.fd, &next.reserved,
-                            next.written + (int64_t)journal->pending.bytes.size);
+        error = reserve_extend_file(journal->disk, next.fd, &next.reserved,
+                                    next.written + (int64_t)journal->pending.bytes.size);
     if (error != 0) {
         end_without_swap(journal, error);
         return;
@@ -95,16 +97,16 @@ static void swap(struct journal *journal)
         reserve_shrink(&journal->reserve, journal_reserve_size(journal, next.written));
 }
 
-void journal_squeeze(struct journal *journal)
+void journal_compact_now(struct journal *journal)
 {
-    struct compaction *work = &journal->compaction.work;
+    struct journal_compaction *work = &journal->compaction.work;
 
-    if (journal->compaction.squeezed_at == journal_end(journal))
+    if (journal->compaction.forced_at == journal_end(journal))
         return;
-    journal->compaction.squeezed_at = journal_end(journal);
+    journal->compaction.forced_at = journal_end(journal);
     *work = work_for(journal);
     work->reserve = &journal->reserve;
-    int error = compaction_run(work);
+    int error = journal_compaction_run(work);
     if (error != 0 || work->to < 0)
         end_without_swap(journal, error);
     else

@@ -55,7 +55,7 @@ static int make_room(struct journal *journal, int64_t end, bool may_draw)
 
     if (error != 0 || end <= file->reserved)
         return error;
-    error = disk_extend(journal->disk, file->fd, &file->reserved, end);
+    error = reserve_extend_file(journal->disk, file->fd, &file->reserved, end);
     journal->lacks_room |= disk_lacks_room(error);
     if (!may_draw || !disk_lacks_room(error))
         return error;
@@ -63,8 +63,8 @@ static int make_room(struct journal *journal, int64_t end, bool may_draw)
     int64_t goal = end + end / 32;
     while (disk_lacks_room(error) &&
            reserve_shrink(reserve, reserve->size - (goal - file->reserved) - LEAST_DRAW_SIZE))
-        error = disk_extend(journal->disk, file->fd, &file->reserved, goal);
-    return disk_extend(journal->disk, file->fd, &file->reserved, end);
+        error = reserve_extend_file(journal->disk, file->fd, &file->reserved, goal);
+    return reserve_extend_file(journal->disk, file->fd, &file->reserved, end);
 }
 
 int journal_append(struct journal *journal, const struct journal_entry *entries, size_t count)
@@ -189,7 +189,7 @@ void journal_flush(struct journal *journal)
     if (journal->lacks_room && !journal->dir->has_halted && !journal->sync.is_running &&
         journal->compaction.stage == COMPACTION_IDLE) {
         write_pending(journal);
-        journal_squeeze(journal);
+        journal_compact_now(journal);
         (void)fill_reserve(journal, pending_end(journal)); /* As far as there is room. */
         journal->lacks_room = false;
     }

@@ -5,9 +5,7 @@
 
 #include "protocol/support/byte_order.h"
 
-enum {
-    MOST_NUMBERS = 9
-};
+constexpr int MOST_NUMBERS = 9;
 
 /* A key or a value: an optional topic id, then big-endian 64-bit numbers. */
 struct layout {
@@ -146,12 +144,12 @@ int catalog_commit_freeing(struct catalog_change *change, struct data_dir *dir)
 #define FOLDER_ARGS(directory, id)                                                                 \
     directory, (uint64_t)load_be64((id).bytes), (uint64_t)load_be64((id).bytes + 8)
 
-char *topic_folder_path(const char *directory, struct uuid topic)
+char *catalog_folder_path(const char *directory, struct uuid topic)
 {
     return xasprintf(FOLDER_FORMAT, FOLDER_ARGS(directory, topic));
 }
 
-char *segment_file_path(const char *directory, struct log_id log, int64_t number,
+char *catalog_file_path(const char *directory, struct log_id log, int64_t number,
                         const char *suffix)
 {
     return xasprintf(FOLDER_FORMAT "/%d-%" PRId64 ".%s", FOLDER_ARGS(directory, log.topic),

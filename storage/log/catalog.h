@@ -51,15 +51,15 @@ struct catalog_change {
 /* The entry borrows from the arena. */
 struct journal_entry listing_encode(const struct listing *listing, struct arena *arena);
 /* The state borrows from the entry. */
-bool listing_decode(const struct journal_entry *entry, struct listing *listing);
+[[nodiscard]] bool listing_decode(const struct journal_entry *entry, struct listing *listing);
 
 void catalog_add(struct catalog_change *change, const struct listing *listing);
 /* Appends and frees the change. With no directory, it only frees it. */
-int catalog_commit(struct catalog_change *change, struct data_dir *dir);
+[[nodiscard]] int catalog_commit(struct catalog_change *change, struct data_dir *dir);
 /* The same for a change that frees space, so it may draw on the journal's reserve. */
-int catalog_commit_freeing(struct catalog_change *change, struct data_dir *dir);
+[[nodiscard]] int catalog_commit_freeing(struct catalog_change *change, struct data_dir *dir);
 
 /* Both are on the heap. The id is in hexadecimal, which stays unique where letter case is lost. */
-char *topic_folder_path(const char *directory, struct uuid topic);
-char *segment_file_path(const char *directory, struct log_id log, int64_t number,
+char *catalog_folder_path(const char *directory, struct uuid topic);
+char *catalog_file_path(const char *directory, struct log_id log, int64_t number,
                         const char *suffix);

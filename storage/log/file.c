@@ -6,15 +6,13 @@
 #include "protocol/support/map.h"
 #include "storage/system/platform.h"
 
-enum {
-    /* Together these leave most of the usual 1,024 descriptors to clients. */
-    MOST_CACHED = 256,
-    MOST_PINNED = 128,
-    /* Up to here, a copy costs less than a sendfile() of its own. */
-    MOST_COPIED_SIZE = 32 * 1024,
-    MOST_HEAP_SIZE = 256 * 1024,
-    TOUCH_STEP = 128 * 1024,
-};
+/* Together these leave most of the usual 1,024 descriptors to clients. */
+constexpr int MOST_CACHED = 256;
+constexpr int MOST_PINNED = 128;
+/* Up to here, a copy costs less than a sendfile() of its own. */
+constexpr int MOST_COPIED_SIZE = 32 * 1024;
+constexpr int MOST_HEAP_SIZE = 256 * 1024;
+constexpr int TOUCH_STEP = 128 * 1024;
 
 /* How many descriptors extents keep open. Extents can outlive the cache, so this can too. */
 struct pins {

@@ -22,23 +22,21 @@ struct log_file {
 };
 
 /* The most that a file in memory should be asked to hold, so that it never has to move. */
-enum {
-    MEMORY_FILE_SIZE = 64 << 20
-};
+constexpr int MEMORY_FILE_SIZE = 64 << 20;
 
 /* Closes every descriptor. The files can then be used through another cache. */
 void file_cache_free(struct file_cache *cache);
 
 /* In memory, this keeps only what lies before `position`. */
-int log_file_write(struct file_cache *cache, struct log_file *file, int64_t position,
-                   const struct iovec *parts, int count);
-int log_file_truncate(struct file_cache *cache, struct log_file *file, int64_t size);
+[[nodiscard]] int log_file_write(struct file_cache *cache, struct log_file *file, int64_t position,
+                                 const struct iovec *parts, int count);
+[[nodiscard]] int log_file_truncate(struct file_cache *cache, struct log_file *file, int64_t size);
 /* A view of the first `size` bytes, valid until the cache is next used for another file. Failure
  * shows in its error. */
 struct window log_file_window(struct file_cache *cache, struct log_file *file, int64_t size,
                               size_t read_ahead);
-int log_file_extent(struct file_cache *cache, struct log_file *file, int64_t position, size_t size,
-                    struct extent **extent);
+[[nodiscard]] int log_file_extent(struct file_cache *cache, struct log_file *file, int64_t position,
+                                  size_t size, struct extent **extent);
 /* A second file over the same bytes, for another thread's cache. Free it on this thread. */
 struct log_file log_file_share(const struct log_file *file);
 /* Leaves what is on disk. */

@@ -16,7 +16,7 @@ static bool ends_with(const char *path, const char *suffix)
     return dot != NULL && strcmp(dot, suffix) == 0;
 }
 
-bool path_is_segment(const char *path)
+bool logs_is_segment_path(const char *path)
 {
     return ends_with(path, ".log");
 }
@@ -40,7 +40,7 @@ static struct paths listed_paths(const struct logs *logs)
 
 static bool is_orphan(const struct paths *listed, const char *path)
 {
-    return (path_is_segment(path) || ends_with(path, ".index")) &&
+    return (logs_is_segment_path(path) || ends_with(path, ".index")) &&
            (paths_count(listed) == 0 ||
             bsearch(&path, paths_items(listed), paths_count(listed), sizeof path, by_text) == NULL);
 }
@@ -50,9 +50,9 @@ void logs_find_unlisted_files(const struct logs *logs, struct paths *unlisted)
     struct paths listed = listed_paths(logs), folders = {0}, files = {0};
     char *root = xasprintf("%s/" LOGS_NAME, logs->directory);
 
-    paths_list(&folders, logs->cache.disk, root);
+    (void)paths_list(&folders, logs->cache.disk, root);
     for (size_t i = 0; i < paths_count(&folders); i++)
-        paths_list(&files, logs->cache.disk, paths_items(&folders)[i]);
+        (void)paths_list(&files, logs->cache.disk, paths_items(&folders)[i]);
     for (size_t i = 0; i < paths_count(&files); i++) {
         if (is_orphan(&listed, paths_items(&files)[i]))
             paths_add(unlisted, xstrdup(paths_items(&files)[i]));
@@ -72,7 +72,7 @@ void logs_remove_unlisted_files(struct logs *logs, struct paths *changed_folders
     logs_find_unlisted_files(logs, &unlisted);
     for (size_t i = 0; i < paths_count(&unlisted); i++) {
         char *path = paths_items(&unlisted)[i];
-        int64_t size = path_is_segment(path) ? disk->size(disk, path) : 0;
+        int64_t size = logs_is_segment_path(path) ? disk->size(disk, path) : 0;
         bytes += MAX(size, 0);
         disk->remove(disk, path);
         /* The folder goes with its last file. */

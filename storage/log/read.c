@@ -135,7 +135,7 @@ static int find_stop(struct log *log, struct segment *segment, const struct log_
         return error;
 
     struct window window = log_file_window(&log->logs->cache, &segment->data, segment->now.size, 0);
-    if (window_batch_header(&window, start.position, &header) &&
+    if (segment_read_header(&window, start.position, &header) &&
         batch_last_offset(&header) < read->end_offset)
         *stop = (struct place){batch_last_offset(&header) + 1,
                                start.position + (int64_t)batch_size(&header)};
@@ -180,7 +180,7 @@ static int scan_segment(struct log *log, struct segment *segment, struct place p
     struct window window = log_file_window(&log->logs->cache, &segment->data, segment->now.size,
                                            SEQUENTIAL_READ_AHEAD / 4);
 
-    return window_scan(window, place.position, visit, context);
+    return segment_scan(window, place.position, visit, context);
 }
 
 int log_scan(struct log *log, int64_t offset, batch_visitor *visit, void *context)

@@ -32,10 +32,10 @@ static bool rebuild_index(struct recovery *recovery, struct segment *segment)
     struct file_cache *cache = &recovery->logs->cache;
     struct summary checked = segment->checked;
 
-    segment->now = summary_at(segment->base_offset, segment->created_ms);
+    segment->now = segment_empty_summary(segment->base_offset, segment->created_ms);
     int error =
-        window_scan(log_file_window(cache, &segment->data, checked.size, SEQUENTIAL_READ_AHEAD), 0,
-                    note_batch, segment);
+        segment_scan(log_file_window(cache, &segment->data, checked.size, SEQUENTIAL_READ_AHEAD), 0,
+                     note_batch, segment);
     if (error == -EBADMSG)
         return directory_damaged(recovery->logs->dir, segment->data.path, segment->now.size,
                                  recovery->problem);
@@ -45,7 +45,7 @@ static bool rebuild_index(struct recovery *recovery, struct segment *segment)
         error = segment_write_index(cache, segment);
     /* On a full disk the index stays in memory. */
     return error == 0 || disk_lacks_room(error) ||
-           problem_with_file(recovery->problem, "rebuild", segment->index.path, error);
+           directory_problem(recovery->problem, "rebuild", segment->index.path, error);
 }
 
 /* Takes in the intact batches that follow the checked part, and the mark at the file's end. */
@@ -54,17 +54,17 @@ static bool read_tail(struct recovery *recovery, struct segment *segment, int64_
 {
     struct window file =
         log_file_window(&recovery->logs->cache, &segment->data, file_size, SEQUENTIAL_READ_AHEAD);
-    int64_t mark = window_last_mark(&file);
+    int64_t mark = segment_last_mark(&file);
     struct batch batch;
 
     segment->synced = MAX(segment->synced, mark);
     while (segment->now.end_offset < offset_limit &&
-           window_batch(&file, segment->now.size, &batch) &&
+           segment_read_batch(&file, segment->now.size, &batch) &&
            batch.header.base_offset == segment->now.end_offset)
         segment_note_batch(segment, &batch.header);
     window_free(&file);
     return file.error == 0 ||
-           problem_with_file(recovery->problem, "read", segment->data.path, file.error);
+           directory_problem(recovery->problem, "read", segment->data.path, file.error);
 }
 
 /* `offset_limit` is where the next segment starts. */
@@ -75,7 +75,7 @@ static bool check_segment(struct recovery *recovery, struct segment *segment, in
     int64_t size = recovery->disk->size(recovery->disk, path);
 
     if (size < 0 && size != -ENOENT)
-        return problem_with_file(recovery->problem, "read", path, (int)size);
+        return directory_problem(recovery->problem, "read", path, (int)size);
     segment->data.exists = size >= 0;
     size = MAX(size, 0);
     if (size < segment->checked.size)
@@ -143,7 +143,7 @@ static bool unlist_from(struct recovery *recovery, struct log *log, size_t from)
     log_unlist_segments(log, from, log_segment_count(log), &change);
     int error = catalog_commit(&change, log->logs->dir);
     if (error != 0)
-        return problem_with_file(recovery->problem, "write to", log->logs->directory, error);
+        return directory_problem(recovery->problem, "write to", log->logs->directory, error);
     log_drop_segments(log, from, log_segment_count(log));
     return true;
 }
@@ -211,7 +211,7 @@ static bool repair(struct recovery *recovery)
     if (journal_synced(journal) < journal_end(journal))
         journal_settle(journal);
     if (journal_synced(journal) < journal_end(journal))
-        return problem_with_file(recovery->problem, "write to", logs->directory, -EIO);
+        return directory_problem(recovery->problem, "write to", logs->directory, -EIO);
 
     if (logs->dir->has_logs)
         logs_remove_unlisted_files(logs, &recovery->unsynced);
@@ -219,7 +219,7 @@ static bool repair(struct recovery *recovery)
         return true;
     logs_add_root_paths(logs, &recovery->unsynced);
     int error = directory_sync(logs->dir, &recovery->unsynced);
-    return error == 0 || problem_with_file(recovery->problem, "sync", logs->directory, error);
+    return error == 0 || directory_problem(recovery->problem, "sync", logs->directory, error);
 }
 
 bool logs_recover(struct logs *logs, struct problem *problem)

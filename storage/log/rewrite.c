@@ -77,7 +77,7 @@ static bool filter_batch(void *context, const struct batch *batch)
 static void scan_source(struct rewriting *rewriting, struct source *source, batch_visitor *visit)
 {
     struct file_cache cache = {.disk = rewriting->cache.disk};
-    int result = window_scan(
+    int result = segment_scan(
         log_file_window(&cache, &source->data, source->info.size_bytes, SEQUENTIAL_READ_AHEAD), 0,
         visit, rewriting);
 

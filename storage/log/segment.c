@@ -5,19 +5,17 @@
 
 #include "storage/sync_mark.h"
 
-enum {
-    INDEX_INTERVAL = 16 * 1024,
-    INDEX_CHECKSUM_AT = 24,
-    INDEX_ENTRY_SIZE = 28,
-    MOST_FRESH_INDEX_SIZE = 128 * INDEX_ENTRY_SIZE,
-};
+constexpr int INDEX_INTERVAL = 16 * 1024;
+constexpr int INDEX_CHECKSUM_AT = 24;
+constexpr int INDEX_ENTRY_SIZE = 28;
+constexpr int MOST_FRESH_INDEX_SIZE = 128 * INDEX_ENTRY_SIZE;
 
 struct index_entry {
     struct place place;
     int64_t earlier_timestamp; /* The greatest before this place. */
 };
 
-struct summary summary_at(int64_t base_offset, int64_t created_ms)
+struct summary segment_empty_summary(int64_t base_offset, int64_t created_ms)
 {
     return (struct summary){
         .end_offset = base_offset,
@@ -36,12 +34,12 @@ struct segment *segment_new(const char *directory, struct log_id log, int64_t nu
         .number = number,
         .base_offset = base_offset,
         .created_ms = created_ms,
-        .now = summary_at(base_offset, created_ms),
-        .checked = summary_at(base_offset, created_ms),
+        .now = segment_empty_summary(base_offset, created_ms),
+        .checked = segment_empty_summary(base_offset, created_ms),
     };
     if (directory != NULL) {
-        segment->data.path = segment_file_path(directory, log, number, "log");
-        segment->index.path = segment_file_path(directory, log, number, "index");
+        segment->data.path = catalog_file_path(directory, log, number, "log");
+        segment->index.path = catalog_file_path(directory, log, number, "index");
     }
     return segment;
 }
@@ -110,7 +108,7 @@ int segment_write_index(struct file_cache *cache, struct segment *segment)
 void segment_spill_index(struct file_cache *cache, struct segment *segment)
 {
     if (segment->fresh_index.size >= MOST_FRESH_INDEX_SIZE)
-        segment_write_index(cache, segment);
+        (void)segment_write_index(cache, segment);
 }
 
 bool segment_has_index(struct disk *disk, const struct segment *segment)
@@ -138,7 +136,7 @@ int segment_append(struct file_cache *cache, struct segment *segment, const stru
         sync_mark_store(mark, position + (int64_t)batch_size(&batch->header), segment->synced);
     int error = log_file_write(cache, &segment->data, position, parts, is_marked ? 3 : 2);
     if (error != 0) {
-        log_file_truncate(cache, &segment->data, position);
+        (void)log_file_truncate(cache, &segment->data, position);
         return error;
     }
     segment_note_batch(segment, &batch->header);
@@ -192,7 +190,7 @@ static int64_t search_index(struct file_cache *cache, struct segment *segment, s
     return low;
 }
 
-int64_t window_last_mark(struct window *window)
+int64_t segment_last_mark(struct window *window)
 {
     int64_t position = window->end - SYNC_MARK_SIZE;
     const char *mark = position >= 0 ? window_at(window, position, SYNC_MARK_SIZE) : NULL;
@@ -200,7 +198,7 @@ int64_t window_last_mark(struct window *window)
     return mark != NULL ? sync_mark_load(mark, position) : -1;
 }
 
-bool window_batch_header(struct window *window, int64_t position, struct batch_header *header)
+bool segment_read_header(struct window *window, int64_t position, struct batch_header *header)
 {
     const char *bytes = window_at(window, position, BATCH_HEADER_SIZE);
 
@@ -210,9 +208,9 @@ bool window_batch_header(struct window *window, int64_t position, struct batch_h
     return batch_header_is_sane(header) && (int64_t)batch_size(header) <= window->end - position;
 }
 
-bool window_batch(struct window *window, int64_t position, struct batch *batch)
+bool segment_read_batch(struct window *window, int64_t position, struct batch *batch)
 {
-    if (!window_batch_header(window, position, &batch->header))
+    if (!segment_read_header(window, position, &batch->header))
         return false;
     batch->body.size = batch_size(&batch->header) - BATCH_HEADER_SIZE;
     batch->body.data = window_at(window, position + BATCH_HEADER_SIZE, batch->body.size);
@@ -226,11 +224,11 @@ static int end_walk(struct window *window, int64_t reached, int64_t goal)
     return reached >= goal ? 0 : window->error != 0 ? window->error : -EBADMSG;
 }
 
-int window_scan(struct window window, int64_t position, batch_visitor *visit, void *context)
+int segment_scan(struct window window, int64_t position, batch_visitor *visit, void *context)
 {
     struct batch batch;
 
-    while (window_batch(&window, position, &batch)) {
+    while (segment_read_batch(&window, position, &batch)) {
         if (!visit(context, &batch)) {
             window_free(&window);
             return 1;
@@ -255,7 +253,7 @@ int segment_seek(struct file_cache *cache, struct segment *segment, struct seek 
     search_index(cache, segment, seek, &entry);
     int64_t position = MAX(place->position, entry.place.position);
     struct window window = header_window(cache, segment);
-    while (window_batch_header(&window, position, &header)) {
+    while (segment_read_header(&window, position, &header)) {
         int64_t end = position + (int64_t)batch_size(&header);
         if (batch_last_offset(&header) >= seek.offset || end > seek.position ||
             (header.max_timestamp >= seek.timestamp && seek.timestamp != INT64_MAX)) {
@@ -284,7 +282,7 @@ int segment_summarize(struct file_cache *cache, struct segment *segment, struct 
 
     int64_t position = entry.place.position;
     struct window window = header_window(cache, segment);
-    while (position < end.position && window_batch_header(&window, position, &header)) {
+    while (position < end.position && segment_read_header(&window, position, &header)) {
         summary->max_timestamp = MAX(summary->max_timestamp, header.max_timestamp);
         position += (int64_t)batch_size(&header);
     }

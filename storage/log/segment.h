@@ -23,15 +23,16 @@ struct segment *segment_new(const char *directory, struct log_id log, int64_t nu
                             int64_t base_offset, int64_t created_ms);
 void segment_free(struct file_cache *cache, struct segment *segment);
 /* Of a segment with no batches. */
-struct summary summary_at(int64_t base_offset, int64_t created_ms);
+struct summary segment_empty_summary(int64_t base_offset, int64_t created_ms);
 struct listing segment_listing(const struct segment *segment, struct log_id log,
                                const struct summary *checked);
 
-int segment_append(struct file_cache *cache, struct segment *segment, const struct batch *batch);
+[[nodiscard]] int segment_append(struct file_cache *cache, struct segment *segment,
+                                 const struct batch *batch);
 /* Accounts for a batch that lies at the end of the segment's data. */
 void segment_note_batch(struct segment *segment, const struct batch_header *header);
 /* Writes the fresh entries of the index to its file: all of them, or only once there are many. */
-int segment_write_index(struct file_cache *cache, struct segment *segment);
+[[nodiscard]] int segment_write_index(struct file_cache *cache, struct segment *segment);
 void segment_spill_index(struct file_cache *cache, struct segment *segment);
 /* Whether the index file is as long as `checked` says. */
 bool segment_has_index(struct disk *disk, const struct segment *segment);
@@ -56,19 +57,21 @@ static inline struct seek seek_offset(int64_t offset)
 }
 
 /* Moves *place forward to where the seek stops, or to the end. */
-int segment_seek(struct file_cache *cache, struct segment *segment, struct seek seek,
-                 struct place *place);
+[[nodiscard]] int segment_seek(struct file_cache *cache, struct segment *segment, struct seek seek,
+                               struct place *place);
 /* What segment->now would be if the segment ended at `end`. */
-int segment_summarize(struct file_cache *cache, struct segment *segment, struct place end,
-                      struct summary *summary);
+[[nodiscard]] int segment_summarize(struct file_cache *cache, struct segment *segment,
+                                    struct place end, struct summary *summary);
 /* Makes that so, and seals the segment. Its file stays as it is, for the extents into it. */
 void segment_cut(struct segment *segment, const struct summary *summary);
 
 /* The mark at the end of a segment's file, or -1. */
-int64_t window_last_mark(struct window *window);
+int64_t segment_last_mark(struct window *window);
 /* Both fail unless the whole batch lies within the window; the second checks its CRC too. */
-bool window_batch_header(struct window *window, int64_t position, struct batch_header *header);
-bool window_batch(struct window *window, int64_t position, struct batch *batch);
+[[nodiscard]] bool segment_read_header(struct window *window, int64_t position,
+                                       struct batch_header *header);
+[[nodiscard]] bool segment_read_batch(struct window *window, int64_t position, struct batch *batch);
 /* Visits the batches from `position` to the window's end, and frees the window. Gives 1 if the
  * visitor stopped it. */
-int window_scan(struct window window, int64_t position, batch_visitor *visit, void *context);
+[[nodiscard]] int segment_scan(struct window window, int64_t position, batch_visitor *visit,
+                               void *context);

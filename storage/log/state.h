@@ -20,9 +20,7 @@ struct landmark {
     struct place place;
 };
 
-enum {
-    LANDMARK_COUNT = 4
-};
+constexpr int LANDMARK_COUNT = 4;
 
 struct log {
     struct log_id id;
@@ -150,11 +148,12 @@ void log_add_folder_path(const struct log *log, struct paths *paths);
 void logs_add_root_paths(const struct logs *logs, struct paths *paths);
 
 /* listing.c */
-bool logs_take_listing(void *context, const struct journal_entry *entry, struct problem *problem);
+[[nodiscard]] bool logs_take_listing(void *context, const struct journal_entry *entry,
+                                     struct problem *problem);
 /* Turns what the journal listed into each log's segments, in order. */
 void logs_order_segments(struct logs *logs);
 
 /* orphans.c */
-bool path_is_segment(const char *path);
+bool logs_is_segment_path(const char *path);
 void logs_find_unlisted_files(const struct logs *logs, struct paths *unlisted);
 void logs_remove_unlisted_files(struct logs *logs, struct paths *changed_folders);

@@ -14,7 +14,7 @@ struct claim {
 
 void log_add_folder_path(const struct log *log, struct paths *paths)
 {
-    paths_add(paths, topic_folder_path(log->logs->directory, log->id.topic));
+    paths_add(paths, catalog_folder_path(log->logs->directory, log->id.topic));
 }
 
 void logs_add_root_paths(const struct logs *logs, struct paths *paths)

@@ -1,4 +1,5 @@
 /* Removing batches: from the front, from the end, or all of them. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "storage/log/state.h"
@@ -24,6 +25,7 @@ void log_drop_segments(struct log *log, size_t from, size_t to)
 {
     struct segment **segments = (struct segment **)log->segments.data;
 
+    assert(from <= to && to <= log_segment_count(log));
     for (size_t i = from; i < to; i++) {
         log_add_bytes(log, -segments[i]->now.size);
         logs_discard_segment(log->logs, segments[i]);
@@ -167,7 +169,7 @@ void log_delete(struct log *log)
         catalog_add(&change, &(struct listing){CATALOG_STATE, .is_removal = true, .log = log->id});
         /* If this fails the files stay, and go at the next start with the other unopened logs. */
         if (catalog_commit(&change, logs->dir) == 0) {
-            char *folder = topic_folder_path(logs->directory, log->id.topic);
+            char *folder = catalog_folder_path(logs->directory, log->id.topic);
             log_drop_segments(log, 0, log_segment_count(log));
             logs_discard(logs, folder);
             free(folder);

@@ -33,7 +33,7 @@ static bool close_window(struct window *file, const char *path, struct problem *
     if (file->fd >= 0)
         file->disk->close(file->disk, file->fd);
     window_free(file);
-    return file->error == 0 || problem_with_file(problem, "read", path, file->error);
+    return file->error == 0 || directory_problem(problem, "read", path, file->error);
 }
 
 static void report(struct inspection *inspection, struct flaw flaw)
@@ -46,9 +46,9 @@ static void take_frame(struct inspection *inspection, int64_t position, struct b
     struct journal_entry entry;
     struct problem ignored; /* The inspector sees the entry, and can say so. */
 
-    while (frame_next_entry(&payload, &entry)) {
+    while (journal_next_entry(&payload, &entry)) {
         if (entry.type >= FIRST_STORAGE_ENTRY)
-            logs_take_listing(inspection->logs, &entry, &ignored);
+            (void)logs_take_listing(inspection->logs, &entry, &ignored);
         inspection->inspector->entry(inspection->inspector, position, &entry);
     }
 }
@@ -113,12 +113,12 @@ static bool read_batch(struct walk *walk, int64_t position, struct batch *batch)
     int64_t least = is_checked ? walk->place.offset : MAX(walk->place.offset, checked->end_offset);
     int64_t limit = is_checked ? checked->end_offset : walk->offset_limit;
 
-    if (!window_batch_header(&walk->file, position, &batch->header))
+    if (!segment_read_header(&walk->file, position, &batch->header))
         return false;
     int64_t base = batch->header.base_offset;
     return base >= least && base < limit - batch->header.last_offset_delta &&
            (is_checked || walk->follows_flaw || base == least) &&
-           window_batch(&walk->file, position, batch);
+           segment_read_batch(&walk->file, position, batch);
 }
 
 /* Steps over a flaw, and returns whether an intact batch follows. */
@@ -172,7 +172,7 @@ static bool inspect_segment(struct inspection *inspection, const struct log *log
         .offset_limit = next_base_offset(log, index),
         .place = {segment->base_offset, 0},
     };
-    int64_t synced = MAX(segment->checked.size, window_last_mark(&walk.file));
+    int64_t synced = MAX(segment->checked.size, segment_last_mark(&walk.file));
     struct batch batch;
 
     inspector->segment(inspector, &listing, segment->data.path);
@@ -196,7 +196,7 @@ static void report_unlisted(struct inspection *inspection)
     logs_find_unlisted_files(inspection->logs, &unlisted);
     for (size_t i = 0; i < paths_count(&unlisted); i++) {
         const char *path = paths_items(&unlisted)[i];
-        if (path_is_segment(path))
+        if (logs_is_segment_path(path))
             report(inspection, (struct flaw){FLAW_UNLISTED, path, 0,
                                              inspection->disk->size(inspection->disk, path)});
     }

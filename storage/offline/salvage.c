@@ -67,7 +67,7 @@ static void finish_segment(struct salvage *salvage, int64_t least_end)
 
     paths_add(&salvage->to_sync, xstrdup(segment->data.path));
     paths_add(&salvage->to_sync, xstrdup(segment->index.path));
-    paths_add(&salvage->to_sync, topic_folder_path(salvage->path, salvage->log.topic));
+    paths_add(&salvage->to_sync, catalog_folder_path(salvage->path, salvage->log.topic));
     segment_free(&salvage->cache, segment);
     salvage->segment = NULL;
 }
@@ -152,7 +152,7 @@ static bool copy(struct disk *disk, const char *path, const char *new_path, int 
     paths_free(&salvage.to_sync);
     buffer_free(&salvage.frames.bytes);
     free(draft_path);
-    return error == 0 ? is_read : problem_with_file(problem, "write to", new_path, error);
+    return error == 0 ? is_read : directory_problem(problem, "write to", new_path, error);
 }
 
 /* Gives a lock, or -1. */
@@ -181,7 +181,7 @@ bool data_dir_salvage(struct disk *disk, const char *path, const char *new_path,
     if (lock == -EWOULDBLOCK)
         return problem_set(problem, "%s is in use by a running muster; stop that first", path);
     if (lock < 0)
-        return problem_with_file(problem, "open", path, lock);
+        return directory_problem(problem, "open", path, lock);
     int new_lock = make_empty_directory(disk, new_path, problem);
     bool is_done = new_lock >= 0 && copy(disk, path, new_path, new_lock, report, problem);
     if (new_lock >= 0)

@@ -10,9 +10,7 @@
 #include "storage/system/platform.h"
 
 /* Past this many files, one sync of the file system is quicker than one for each. */
-enum {
-    MOST_SEPARATE_SYNCS = 16
-};
+constexpr int MOST_SEPARATE_SYNCS = 16;
 
 static int checked(int result)
 {

@@ -1,5 +1,5 @@
 #include "broker/api/handlers.h"
-#include "broker/cluster/cluster.h"
+#include "broker/cluster/contents.h"
 
 /* Which of a topic's partitions a request names, however often. */
 struct selection {

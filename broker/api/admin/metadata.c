@@ -95,7 +95,7 @@ static enum kafka_error auto_create(struct call *call, struct bytes name, bool *
     if (error != KAFKA_NONE)
         return error;
     if (cluster_is_internal_name(name, &kind)) {
-        cluster_require_internal_topic(cluster, kind);
+        (void)cluster_require_internal_topic(cluster, kind);
     } else if (!create_plain_topic(cluster, name, (struct placement){-1, -1}, &verdict) &&
                !*has_logged) {
         log_warning(cluster->env->logger, "cannot create topic %.*s for client %.*s: %s",

@@ -1,9 +1,7 @@
 #include "broker/api/handlers.h"
 #include "broker/cluster/contents.h"
 
-enum {
-    UP_TO_HIGH_WATERMARK = -1
-};
+constexpr int UP_TO_HIGH_WATERMARK = -1;
 
 static enum kafka_error delete_before(const struct call *call, struct partition *partition,
                                       int64_t offset)

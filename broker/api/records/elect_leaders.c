@@ -1,11 +1,9 @@
 #include "broker/api/handlers.h"
 #include "broker/cluster/elections.h"
 
-enum {
-    PREFERRED = 0,
-    UNCLEAN = 1,
-    LONGEST_QUOTE = 1000,
-};
+constexpr int PREFERRED = 0;
+constexpr int UNCLEAN = 1;
+constexpr int LONGEST_QUOTE = 1000;
 
 static enum kafka_error elect(struct election *election, struct partition *partition, int8_t type)
 {

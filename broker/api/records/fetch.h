@@ -7,9 +7,7 @@
 #include "broker/api/records/fetches.h"
 #include "broker/api/records/leader_hints.h"
 
-enum {
-    FETCH_VERSION_WITH_TOPIC_IDS = 13
-};
+constexpr int FETCH_VERSION_WITH_TOPIC_IDS = 13;
 
 /* What one look at a partition found. Lent until the cluster next changes. */
 struct fetch_reading {
@@ -86,7 +84,8 @@ void fetch_wake(struct fetch *fetch);
 /* fetch_sets.c */
 
 /* Sets fetch->set and fetch->is_incremental, or gives the error of a session that cannot go on. */
-enum kafka_error fetch_choose_set(struct fetch *fetch, const struct fetch_request *request);
+[[nodiscard]] enum kafka_error fetch_choose_set(struct fetch *fetch,
+                                                const struct fetch_request *request);
 /* After a reply: a slot with nothing left to say waits for its partition. */
 void fetch_set_rest(struct fetch_set *set);
 void fetch_set_sort(struct fetch_set *set);

@@ -5,10 +5,8 @@
 #include "broker/cluster/replicas.h"
 #include "protocol/records/builder.h"
 
-enum {
-    FIRST_VERSION_WITH_STORAGE_ERROR = 6,
-    FIRST_VERSION_FOR_FOLLOWERS = 11,
-};
+constexpr int FIRST_VERSION_WITH_STORAGE_ERROR = 6;
+constexpr int FIRST_VERSION_FOR_FOLLOWERS = 11;
 
 struct budget {
     int64_t bytes_left;

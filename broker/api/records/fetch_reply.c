@@ -1,9 +1,7 @@
 /* Fetch responses. */
 #include "broker/api/records/fetch.h"
 
-enum {
-    FIRST_VERSION_WITH_LEADER_HINTS = 16
-};
+constexpr int FIRST_VERSION_WITH_LEADER_HINTS = 16;
 
 /* Records are never null: librdkafka takes that for a protocol error. */
 static struct fetch_response_partition *add_result(struct call *call, struct bytes name,
@@ -121,7 +119,7 @@ void fetch_reply(struct fetch *fetch)
 
 /* Clients take a top-level error to be about their session, and look for others in partitions. An
  * incremental request may name none, so then it has to go on top. */
-bool is_fetch_session_error(enum kafka_error error)
+bool fetch_is_session_error(enum kafka_error error)
 {
     return error == KAFKA_FETCH_SESSION_ID_NOT_FOUND ||
            error == KAFKA_INVALID_FETCH_SESSION_EPOCH ||
@@ -131,7 +129,7 @@ bool is_fetch_session_error(enum kafka_error error)
 void refuse_fetch(struct call *call, const struct fetch_request *request,
                   struct fetch_response *response, enum kafka_error error)
 {
-    if (is_fetch_session_error(error) || request->topics.count == 0) {
+    if (fetch_is_session_error(error) || request->topics.count == 0) {
         response->error_code = error;
         return;
     }

@@ -4,12 +4,10 @@
 #include "broker/api/faults.h"
 #include "broker/api/records/fetch.h"
 
-enum {
-    NO_SESSION_EPOCH = -1,
-    NEW_SESSION_EPOCH = 0,
-    EVICTABLE_AFTER_MS = 120000,
-    NAME_ROOM = 252, /* More than any topic needs. */
-};
+constexpr int NO_SESSION_EPOCH = -1;
+constexpr int NEW_SESSION_EPOCH = 0;
+constexpr int EVICTABLE_AFTER_MS = 120000;
+constexpr int NAME_ROOM = 252; /* More than any topic needs. */
 
 struct slot_key {
     int32_t partition;

@@ -20,4 +20,4 @@ bool fetches_flush(struct fetches *fetches);
 void fetches_free(struct fetches *fetches);
 
 /* Whether the error belongs to a whole Fetch reply, and not to its partitions. */
-bool is_fetch_session_error(enum kafka_error error);
+bool fetch_is_session_error(enum kafka_error error);

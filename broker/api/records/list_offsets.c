@@ -7,19 +7,17 @@
 #include "broker/group/lag.h"
 #include "protocol/records/record.h"
 
-enum {
-    LATEST = -1,
-    EARLIEST = -2,
-    MAX_TIMESTAMP = -3,
-    EARLIEST_LOCAL = -4,
-    LATEST_TIERED = -5,
-    EARLIEST_PENDING_UPLOAD = -6,
+constexpr int LATEST = -1;
+constexpr int EARLIEST = -2;
+constexpr int MAX_TIMESTAMP = -3;
+constexpr int EARLIEST_LOCAL = -4;
+constexpr int LATEST_TIERED = -5;
+constexpr int EARLIEST_PENDING_UPLOAD = -6;
 
-    CONSUMER_ID = -1,
-    DEBUGGING_ID = -2, /* May ask any replica. */
+constexpr int CONSUMER_ID = -1;
+constexpr int DEBUGGING_ID = -2; /* May ask any replica. */
 
-    FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE = 5,
-};
+constexpr int FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE = 5;
 
 struct question {
     struct bytes topic;

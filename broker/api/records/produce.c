@@ -3,9 +3,7 @@
 #include "broker/cluster/cluster.h"
 #include "protocol/records/record.h"
 
-enum {
-    FIRST_VERSION_WITH_TOPIC_IDS = 13,
-};
+constexpr int FIRST_VERSION_WITH_TOPIC_IDS = 13;
 
 /* These two live in the call's arena. */
 struct produce {

@@ -4,12 +4,10 @@
 
 #include "broker/base/findings.h"
 #include "broker/cluster/contents.h"
-#include "broker/txn/txns.h"
+#include "broker/txn/admission.h"
 #include "protocol/records/validate.h"
 
-enum {
-    FIRST_VERSION_WITH_STORAGE_ERROR = 4
-};
+constexpr int FIRST_VERSION_WITH_STORAGE_ERROR = 4;
 
 struct attempt {
     struct call *call;

@@ -1,6 +1,7 @@
 /* Kafka's coordinators send this to its leaders. Here only admin clients do, to abort a transaction
  * that is hanging. */
 #include "broker/api/handlers.h"
+#include "broker/cluster/contents.h"
 #include "broker/cluster/coordinators.h"
 #include "broker/group/offsets/offsets.h"
 

@@ -26,10 +26,10 @@ static struct control_reply get_topic(struct control_call *call)
     return topic != NULL ? control_reply(topic_to_json(topic)) : no_such_topic(call);
 }
 
-static json_t *glimpses_to_json(struct glimpse_array glimpses)
+static json_t *records_to_json(struct latest_record_array records)
 {
     json_t *list = json_array();
-    FOR_EACH (each, glimpses)
+    FOR_EACH (each, records)
         json_array_append_new(
             list, json_pack("{si sI sI so so sI}", "partition", each->partition, "offset",
                             (json_int_t)each->offset, "timestamp", (json_int_t)each->timestamp,
@@ -47,10 +47,10 @@ static struct control_reply get_records(struct control_call *call)
         return no_such_topic(call);
     if (!parameter_integer(call->parameters, "limit", 1, MOST_RECORDS, &limit, &problem))
         return control_bad_request(&problem);
-    struct glimpse_array glimpses = {0};
-    int error = topic_latest_records(topic, (int32_t)limit, &call->arena, &glimpses);
+    struct latest_record_array records = {0};
+    int error = topic_latest_records(topic, (int32_t)limit, &call->arena, &records);
     if (error == 0)
-        return control_reply(glimpses_to_json(glimpses));
+        return control_reply(records_to_json(records));
     return control_refuse(STATUS_FAILED, "cannot read the records: %s", strerror(-error));
 }
 

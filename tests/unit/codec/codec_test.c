@@ -105,7 +105,7 @@ START_TEST(only_tags_that_are_set_are_sent_and_api_versions_has_none_in_its_head
 {
     struct api_versions_response response = api_versions_response_defaults;
 
-    frame_encode_response(&api_versions_api, 3, 9, &response, &out, NULL);
+    ck_assert(frame_encode_response(&api_versions_api, 3, 9, &response, &out, NULL));
     assert_encoded(BYTES("\0\0\0\14"
                          "\0\0\0\11"
                          "\0\0\1\0\0\0\0"

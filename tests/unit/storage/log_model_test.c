@@ -138,7 +138,8 @@ static void act(void)
     else if (chance < 59)
         truncate_somewhere();
     else if (chance < 60)
-        log_delete_before(rig.log, MIN(some_offset(), log_durable_offset(rig.log)), NULL_BYTES);
+        (void)log_delete_before(rig.log, MIN(some_offset(), log_durable_offset(rig.log)),
+                                NULL_BYTES);
     else if (chance < 62)
         log_roll(rig.log);
     else if (chance < 65)

@@ -374,7 +374,9 @@ static void use_up_epochs(void)
 {
     const struct txn_caller caller = {ID, NO_PRODUCER_IDENTITY, 1};
     while (self.epoch < INT16_MAX - 1)
-        txns_init_producer(world->broker->txns, &caller, TIMEOUT_MS, NULL_BYTES, &self);
+        ck_assert_int_eq(
+            txns_init_producer(world->broker->txns, &caller, TIMEOUT_MS, NULL_BYTES, &self),
+            KAFKA_NONE);
 }
 
 START_TEST(the_last_epoch_leads_to_a_new_producer_id)
@@ -577,7 +579,7 @@ START_TEST(a_write_is_retried_while_the_coordinator_loads)
 {
     begin_with(world_new("coordinator.load.ms=1000", NULL), true);
     struct cluster *cluster = world->broker->cluster;
-    cluster_require_internal_topic(cluster, TRANSACTION_COORDINATOR);
+    ck_assert_ptr_nonnull(cluster_require_internal_topic(cluster, TRANSACTION_COORDINATOR));
     struct election election = {cluster, &world->arena};
     election_add(&election, cluster_coordinator_partition(cluster, TRANSACTION_COORDINATOR, ID), 1,
                  AS_IT_STANDS);

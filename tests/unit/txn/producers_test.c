@@ -1,4 +1,4 @@
-#include "broker/cluster/producers.h"
+#include "broker/cluster/producers_snapshot.h"
 
 #include "tests/unit/support/suite.h"
 

@@ -1,8 +1,43 @@
-#include "broker/txn/orphans.h"
+#include "broker/txn/lifecycle.h"
 
-#include "broker/cluster/producers.h"
 #include "broker/txn/coordinator.h"
 #include "broker/txn/endings.h"
+
+constexpr int64_t RETRY_MS = 1000;
+
+static bool expire_id(struct txn *txn)
+{
+    struct txns *txns = txn->txns;
+    if (txn->unfinished_endings > 0 || txns_check_writable(txns, txn->id) != KAFKA_NONE)
+        return false;
+    struct bytes id = bytes_dup(txn->id);
+    txn_remember_expired(txn);
+    txns_stage_removal(txns, id);
+    bool has_expired = txns_commit(txns) == KAFKA_NONE;
+    if (has_expired)
+        skip_report_add(txns->env, "transactional_id_expiry", NULL_BYTES, id);
+    bytes_free(id);
+    return has_expired;
+}
+
+static void reach_deadline(struct timer *timer)
+{
+    struct txn *txn = CONTAINER_OF(timer, struct txn, timer);
+    bool is_done =
+        txn->record.state == TXN_ONGOING ? txn_time_out(txn) == KAFKA_NONE : expire_id(txn);
+    if (!is_done)
+        timer_start(txn->txns->env->clock, timer, REAL_TIME, RETRY_MS);
+}
+
+struct txns *txns_new(const struct env *env, struct cluster *cluster, struct groups *groups)
+{
+    struct txns *txns = xmalloc(sizeof *txns);
+    *txns = (struct txns){
+        .env = env, .cluster = cluster, .groups = groups, .reach_deadline = reach_deadline};
+    txns_register_records(txns);
+    store_register(env->store, &ending_record_type, txns);
+    return txns;
+}
 
 struct owner {
     int64_t producer_id;
@@ -52,7 +87,10 @@ static void resolve(struct txns *txns, struct partition *partition, const struct
         end_orphan(txns, partition, producer, txn);
 }
 
-void orphans_resolve(struct txns *txns)
+/* An orphan is a transaction that a record log holds open although the journal does not, because a
+ * power cut took the tail of one file and not of the other. Left alone, it would stall
+ * read_committed consumers for ever. */
+static void resolve_orphans(struct txns *txns)
 {
     struct arena arena = {0};
     struct owner *owners = NULL;
@@ -73,4 +111,20 @@ void orphans_resolve(struct txns *txns)
     }
     HASH_CLEAR(by_producer_id, owners);
     arena_free(&arena);
+}
+
+void txns_start(struct txns *txns)
+{
+    txns->is_started = true;
+    FOR_EACH_TXN (txn, txns)
+        txn_arm_timer(txn);
+    endings_resume(txns);
+    resolve_orphans(txns);
+}
+
+void txns_free(struct txns *txns)
+{
+    endings_free(txns);
+    txns_clear(txns);
+    free(txns);
 }
