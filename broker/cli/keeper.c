@@ -34,11 +34,11 @@ static int shell_status(int status)
 
     system_die_with_parent();
     /* An empty one says that the broker is ready. */
-    while (getdelim(&variable, &(size_t){}, '\0', input) > 1) {
+    while (input != NULL && getdelim(&variable, &(size_t){}, '\0', input) > 1) {
         putenv(variable);
         variable = NULL;
     }
-    if (feof(input) || getppid() != keeper)
+    if (input == NULL || feof(input) || getppid() != keeper)
         _exit(EXIT_FAILURE);
     execvp(command[0], command);
 

@@ -12,11 +12,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct suite suite = {.filters = (char *[]){NULL}};
     struct problem problem;
-    suite_add_path(&suite, as_file((struct bytes){(const char *)data, size}), &problem);
+    (void)suite_add_path(&suite, as_file((struct bytes){(const char *)data, size}), &problem);
     struct scenario *scenario;
     DL_FOREACH (suite.scenarios, scenario) {
         if (scenario->outcome == OUTCOME_PASSED)
-            plan_make(&scenario->plan, scenario->steps, &target, &problem);
+            (void)plan_make(&scenario->plan, scenario->steps, &target, &problem);
     }
     suite_free(&suite);
     target_free(&target);
