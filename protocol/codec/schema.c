@@ -36,14 +36,12 @@ struct any_array field_values(const struct field *field, const void *message)
 void array_reserve(struct arena *arena, struct any_array *array, size_t item_size, int32_t extra)
 {
     int32_t count = array->count = MAX(array->count, 0);
-    size_t size;
 
     if (extra <= 0 || extra <= array->capacity - count)
         return;
-    if (ckd_add(&array->capacity, count, MAX(extra, count)) ||
-        ckd_mul(&size, item_size, array->capacity))
+    if (ckd_add(&array->capacity, count, MAX(extra, count)))
         abort();
-    void *items = arena_alloc(arena, size);
+    void *items = arena_alloc(arena, item_size * (size_t)array->capacity);
     if (count > 0)
         memcpy(items, array->items, item_size * (size_t)count);
     array->items = items;
