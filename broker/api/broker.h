@@ -38,15 +38,16 @@ struct broker {
 };
 
 /* Recovers the data directory. Returns NULL on failure. */
-struct broker *broker_open(const struct broker_host *host, struct problem *problem);
+[[nodiscard]] struct broker *broker_open(const struct broker_host *host, struct problem *problem);
 /* Fires due timers, starts syncs and resumes connections. Call it after each batch of events. */
 void broker_end_turn(struct broker *broker);
 /* Skips time, and fills in the report, whose arena the caller frees. False if the disk is full. */
-bool broker_skip(struct broker *broker, int64_t ms, bool ages_records, struct skip_report *report);
+[[nodiscard]] bool broker_skip(struct broker *broker, int64_t ms, bool ages_records,
+                               struct skip_report *report);
 /* Returns the findings and the request log to their state at start. */
 void broker_clear_findings_and_log(struct broker *broker);
 /* Drops every connection and all state, the data directory's too. After a failure, only
  * broker_close() may follow. */
-bool broker_reset(struct broker *broker, struct problem *problem);
+[[nodiscard]] bool broker_reset(struct broker *broker, struct problem *problem);
 /* A clean stop. Close every session first. */
 void broker_close(struct broker *broker);

@@ -51,6 +51,20 @@ struct node_address call_node_address(const struct call *call, int32_t node_id);
  * refusal is logged; answer POLICY_VIOLATION. */
 bool call_has_room(struct call *call);
 
+static inline bool call_serves(const struct call *call, int rebalance_protocol)
+{
+    return (call->broker->env.settings->group_coordinator_rebalance_protocols &
+            rebalance_protocol) != 0;
+}
+
+/* PRODUCER_FENCED came to each API at some version; older clients know it by another code. */
+static inline enum kafka_error call_fencing_since(const struct call *call, int16_t version,
+                                                  enum kafka_error error)
+{
+    bool is_too_new = error == KAFKA_PRODUCER_FENCED && call->exchange.version < version;
+    return is_too_new ? KAFKA_INVALID_PRODUCER_EPOCH : error;
+}
+
 /* Flags for the rows of apis.def. */
 enum {
     /* The request stays valid until the reply, at the cost of a copy. Otherwise it, and

@@ -12,9 +12,9 @@ struct pending *dispatch_begin(struct session *session, struct served_api *serve
 {
     struct sessions *sessions = session->sessions;
     struct pending *pending =
-        sessions->spare_pending != NULL ? sessions->spare_pending : xmalloc(sizeof *pending);
+        sessions->free_pending != NULL ? sessions->free_pending : xmalloc(sizeof *pending);
 
-    sessions->spare_pending = NULL;
+    sessions->free_pending = NULL;
     memset(pending, 0, offsetof(struct pending, arena));
     pending->arena = arena_over(pending->arena_space, sizeof pending->arena_space);
     pending->session = session;
@@ -45,8 +45,8 @@ static void pending_free(struct pending *pending)
     output_free(pending->reply);
     peer_hold(&pending->call.exchange.peer, NULL);
     arena_free(&pending->arena);
-    if (sessions->spare_pending == NULL)
-        sessions->spare_pending = pending;
+    if (sessions->free_pending == NULL)
+        sessions->free_pending = pending;
     else
         free(pending);
 }

@@ -5,9 +5,7 @@
 #include "protocol/messages/fetch.msg.h"
 #include "protocol/messages/produce.msg.h"
 
-enum {
-    MOST_HITS = 64
-};
+constexpr int MOST_HITS = 64;
 
 /* In the call's arena, since a rule may be deleted while a request is parked. */
 struct fault_hits {

@@ -4,12 +4,10 @@
 #include "broker/api/table.h"
 #include "protocol/codec/subjects.h"
 
-enum {
-    NO_FAULT_RULE = 0,
-    ANY_NODE = -1,
-    UNLIMITED_HITS = -1,
-    MOST_FAULT_RULES = 10000
-};
+constexpr int NO_FAULT_RULE = 0;
+constexpr int ANY_NODE = -1;
+constexpr int UNLIMITED_HITS = -1;
+constexpr int MOST_FAULT_RULES = 10000;
 
 enum fault_action {
     FAULT_ERROR,

@@ -33,8 +33,8 @@ static inline size_t output_size(const struct output *output)
 }
 
 /* Returns false, having added nothing, if the response is too large for the protocol. */
-bool output_add_response(struct output *output, const struct api_spec *api, int version,
-                         int32_t correlation_id, const void *response);
+[[nodiscard]] bool output_add_response(struct output *output, const struct api_spec *api,
+                                       int version, int32_t correlation_id, const void *response);
 /* Frees `from`, of which nothing may have been sent. */
 void output_move(struct output *output, struct output *from);
 

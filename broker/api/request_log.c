@@ -7,9 +7,7 @@
 #include "protocol/support/map.h"
 
 /* A larger message is logged by its size alone. */
-enum {
-    LARGEST_SHOWN_SIZE = 256 * 1024
-};
+constexpr int LARGEST_SHOWN_SIZE = 256 * 1024;
 
 /* JSON is kept as text, whose size is known and several times smaller. */
 struct logged_request {

@@ -23,6 +23,11 @@ enum acl_operation {
     ACL_ON_CLUSTER = 1 << 8,
 };
 
+/* What a principal may do, as replies list it: a bit for each operation. */
+constexpr int32_t ALL_TOPIC_OPERATIONS = 0x0df8;
+constexpr int32_t ALL_GROUP_OPERATIONS = 0x0d48;
+constexpr int32_t ALL_CLUSTER_OPERATIONS = 0x1fa0;
+
 enum acl_resource {
     ACL_TOPIC = 2,
     ACL_GROUP = 3,

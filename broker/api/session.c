@@ -6,15 +6,13 @@
 #include "protocol/codec/frame.h"
 #include "protocol/support/byte_order.h"
 
-enum {
-    USUAL_READ_SIZE = 64 * 1024,
-    /* Room is set aside this far past what has arrived, however large the frame claims to be. */
-    LONGEST_READ_SIZE = 1024 * 1024 + USUAL_READ_SIZE,
-    /* Less unread input than this is copied out of the spare buffer; more keeps the buffer. */
-    COPIED_INPUT_SIZE = 32 * 1024,
-    LARGEST_SPARE_INPUT_SIZE = 4 * 1024 * 1024,
-    LARGEST_SPARE_OUTPUT_SIZE = 256 * 1024,
-};
+constexpr int USUAL_READ_SIZE = 64 * 1024;
+/* Room is set aside this far past what has arrived, however large the frame claims to be. */
+constexpr int LONGEST_READ_SIZE = 1024 * 1024 + USUAL_READ_SIZE;
+/* Less unread input than this is copied out of the shared buffer; more keeps the buffer. */
+constexpr int COPIED_INPUT_SIZE = 32 * 1024;
+constexpr int LARGEST_SHARED_INPUT_SIZE = 4 * 1024 * 1024;
+constexpr int LARGEST_SHARED_OUTPUT_SIZE = 256 * 1024;
 
 static const struct env *env_of(const struct session *session)
 {
@@ -59,13 +57,13 @@ void session_end(struct session *session, enum session_phase phase, const char *
 
 /* Buffers */
 
-/* Keeps the larger of the two as the spare, and leaves `buffer` zeroed. */
-static void give_back(struct buffer *buffer, struct buffer *spare)
+/* Keeps the larger of the two as the shared one, and leaves `buffer` zeroed. */
+static void give_back(struct buffer *buffer, struct buffer *shared)
 {
-    if (buffer->capacity > spare->capacity && buffer->capacity <= LARGEST_SPARE_INPUT_SIZE) {
-        struct buffer smaller = *spare;
-        *spare = *buffer;
-        spare->size = 0;
+    if (buffer->capacity > shared->capacity && buffer->capacity <= LARGEST_SHARED_INPUT_SIZE) {
+        struct buffer smaller = *shared;
+        *shared = *buffer;
+        shared->size = 0;
         *buffer = smaller;
     }
     if (buffer->data != NULL)
@@ -77,19 +75,19 @@ struct output *session_open_output(struct session *session)
     struct sessions *sessions = session->sessions;
 
     if (session->output == NULL) {
-        session->output = sessions->spare_output != NULL ? sessions->spare_output : output_new();
-        sessions->spare_output = NULL;
+        session->output = sessions->shared_output != NULL ? sessions->shared_output : output_new();
+        sessions->shared_output = NULL;
     }
     return session->output;
 }
 
 static void retire_output(struct session *session)
 {
-    struct output **spare = &session->sessions->spare_output;
+    struct output **shared = &session->sessions->shared_output;
     size_t capacity = session->output->bytes.capacity + session->output->splices.capacity;
 
-    if (*spare == NULL && capacity <= LARGEST_SPARE_OUTPUT_SIZE)
-        *spare = session->output;
+    if (*shared == NULL && capacity <= LARGEST_SHARED_OUTPUT_SIZE)
+        *shared = session->output;
     else
         output_free(session->output);
     session->output = NULL;
@@ -107,7 +105,7 @@ static void consume_input(struct session *session, size_t size)
     struct buffer rest = {0};
     if (left > 0)
         buffer_append(&rest, input->data + size, left);
-    give_back(input, &session->sessions->spare_input);
+    give_back(input, &session->sessions->shared_input);
     *input = rest;
 }
 
@@ -126,8 +124,8 @@ char *session_input_space(struct session *session, size_t *size)
     size_t missing = missing_size(input);
 
     if (input->size < COPIED_INPUT_SIZE) {
-        struct buffer roomy = session->sessions->spare_input;
-        session->sessions->spare_input = (struct buffer){0};
+        struct buffer roomy = session->sessions->shared_input;
+        session->sessions->shared_input = (struct buffer){0};
         if (input->data != NULL) {
             buffer_append(&roomy, input->data, input->size);
             buffer_free(input);
@@ -309,7 +307,7 @@ void session_close(struct session *session)
     session_count_buffers(session);
     sessions_remove(session);
     timer_stop(env_of(session)->clock, &session->timer);
-    give_back(&session->input, &sessions->spare_input);
+    give_back(&session->input, &sessions->shared_input);
     output_free(session->output);
     bytes_free(session->client_id);
     login_free(session->endpoint.login);

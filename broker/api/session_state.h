@@ -73,9 +73,9 @@ struct sessions {
     uint64_t lowest_awaited_position;
 
     /* Lent to whichever session is busy, so that an idle one owns no buffer. */
-    struct buffer spare_input;
-    struct output *spare_output;
-    struct pending *spare_pending;
+    struct buffer shared_input;
+    struct output *shared_output;
+    struct pending *free_pending;
 };
 
 /* sessions.c */

@@ -24,9 +24,9 @@ struct sessions *sessions_new(struct broker *broker)
 void sessions_free(struct sessions *sessions)
 {
     assert(sessions->all == NULL);
-    buffer_free(&sessions->spare_input);
-    output_free(sessions->spare_output);
-    free(sessions->spare_pending);
+    buffer_free(&sessions->shared_input);
+    output_free(sessions->shared_output);
+    free(sessions->free_pending);
     free(sessions);
 }
 

@@ -3,9 +3,7 @@
 
 #include "broker/api/broker.h"
 
-enum {
-    EVERY_NODE = -1
-};
+constexpr int EVERY_NODE = -1;
 
 struct sessions *sessions_new(struct broker *broker);
 /* Every session must be closed, and every parked exchange finished. */

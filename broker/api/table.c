@@ -6,9 +6,7 @@
 #include "protocol/codec/subjects.h"
 #include "protocol/support/nearest.h"
 
-enum {
-    PRODUCE_KEY = 0
-};
+constexpr int PRODUCE_KEY = 0;
 
 #define API(name, flags)                                                                           \
     static enum reply handle_any_##name(struct call *call, const void *request, void *response)    \

@@ -4,12 +4,10 @@
 #include "broker/api/call.h"
 #include "broker/base/latencies.h"
 
-enum {
-    API_KEY_LIMIT = 96,
-    TIMED_EACH_MS = 4,
-    TIMED_ONE_IN = 61, /* A prime, to fall out of step with the patterns of clients. */
-    MOST_COUNTED_ERRORS = 16
-};
+constexpr int API_KEY_LIMIT = 96;
+constexpr int TIMED_EACH_MS = 4;
+constexpr int TIMED_ONE_IN = 61; /* A prime, to fall out of step with the patterns of clients. */
+constexpr int MOST_COUNTED_ERRORS = 16;
 
 /* One row of an apis.def. */
 struct api {
@@ -57,11 +55,12 @@ static inline struct served_api *api_table_find(const struct api_table *table, i
 }
 
 /* Finds an API by name, in any letter case. The problem names the nearest one. */
-struct served_api *api_table_find_name(struct api_table *table, struct bytes name,
-                                       struct problem *problem);
+[[nodiscard]] struct served_api *api_table_find_name(struct api_table *table, struct bytes name,
+                                                     struct problem *problem);
 
 /* Applies "API=N", where N is a version or "none". */
-bool api_table_lower(struct api_table *table, const char *limit, struct problem *problem);
+[[nodiscard]] bool api_table_lower(struct api_table *table, const char *limit,
+                                   struct problem *problem);
 
 /* What ApiVersions says. */
 struct versions api_advertised_versions(const struct served_api *served);

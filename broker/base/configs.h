@@ -37,5 +37,5 @@ struct bytes_array configs_list_groups(const struct configs *configs, struct are
 size_t configs_group_count(const struct configs *configs);
 
 /* Replaces a resource's entries, which must be valid. False if the disk has no room. */
-bool configs_replace(struct configs *configs, enum resource_type type, struct bytes name,
-                     struct config_value_entry_array entries);
+[[nodiscard]] bool configs_replace(struct configs *configs, enum resource_type type,
+                                   struct bytes name, struct config_value_entry_array entries);

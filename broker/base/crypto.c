@@ -27,7 +27,7 @@ void crypto_random(void *into, size_t size)
         abort();
 }
 
-bool secrets_equal(struct bytes a, struct bytes b)
+bool crypto_secrets_equal(struct bytes a, struct bytes b)
 {
     unsigned char digests[2][SHA256_DIGEST_LENGTH];
     return SHA256((const unsigned char *)a.data, a.size, digests[0]) != NULL &&

@@ -10,4 +10,4 @@ const char *crypto_failure(void);
 
 void crypto_random(void *into, size_t size);
 /* In a time that tells nothing about where they differ, nor about their sizes. */
-bool secrets_equal(struct bytes a, struct bytes b);
+bool crypto_secrets_equal(struct bytes a, struct bytes b);

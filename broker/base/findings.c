@@ -4,11 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    MOST_OF_EACH_SEVERITY = 500,
-    LONGEST_NAME = 255, /* Longer subjects and clients are cut. */
-    LONGEST_EVIDENCE = 1000,
-};
+constexpr int MOST_OF_EACH_SEVERITY = 500;
+constexpr int LONGEST_NAME = 255; /* Longer subjects and clients are cut. */
+constexpr int LONGEST_EVIDENCE = 1000;
 
 static const struct finding_type types[] = {
 #define FINDING(constant, name, is_violation, remedy) {name, is_violation, remedy},

@@ -43,7 +43,7 @@ void group_config_init(struct group_config *config, const struct settings *setti
     *config = (struct group_config){0};
     for (const struct setting_row *row = rows; row < rows + COUNT_OF(rows); row++) {
         struct problem unused;
-        setting_parse(row, bytes_of(row->usual), config, NULL, &unused);
+        (void)setting_parse(row, bytes_of(row->usual), config, NULL, &unused);
         if (row->type == SETTING_TYPE_INT)
             *number_of(config, row) = broker_number(settings, row, "", *number_of(config, row));
     }
@@ -74,7 +74,7 @@ void group_config_apply(struct group_config *config, const struct settings *sett
                         struct bytes name, struct bytes value)
 {
     struct problem unused;
-    group_config_set(config, settings, name, value, &unused);
+    (void)group_config_set(config, settings, name, value, &unused);
 }
 
 bool group_config_check(const struct group_config *config, struct problem *problem)

@@ -15,9 +15,9 @@ extern const struct setting_table group_settings;
 /* A group with no settings of its own. */
 void group_config_init(struct group_config *config, const struct settings *settings);
 /* Both fail in Kafka's words. Check once all of a group's settings are set. */
-bool group_config_set(struct group_config *config, const struct settings *settings,
-                      struct bytes name, struct bytes value, struct problem *problem);
-bool group_config_check(const struct group_config *config, struct problem *problem);
+[[nodiscard]] bool group_config_set(struct group_config *config, const struct settings *settings,
+                                    struct bytes name, struct bytes value, struct problem *problem);
+[[nodiscard]] bool group_config_check(const struct group_config *config, struct problem *problem);
 /* For a stored setting: one outside the range that the broker now allows moves into it. */
 void group_config_apply(struct group_config *config, const struct settings *settings,
                         struct bytes name, struct bytes value);

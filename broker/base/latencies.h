@@ -3,9 +3,7 @@
 
 #include <stdint.h>
 
-enum {
-    LATENCY_BUCKET_COUNT = 12
-};
+constexpr int LATENCY_BUCKET_COUNT = 12;
 
 struct latencies {
     uint64_t total_us;

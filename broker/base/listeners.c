@@ -1,8 +1,6 @@
 #include "broker/base/listeners.h"
 
-enum {
-    LAST_PORT = 65535
-};
+constexpr int LAST_PORT = 65535;
 
 static const char *const protocol_names[] = {
     [0] = "PLAINTEXT",

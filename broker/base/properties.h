@@ -13,5 +13,5 @@ struct property {
 DECLARE_VALUE_ARRAY(property_array, struct property)
 
 /* Appends each property, in the arena. A failure starts with "line N: ". */
-bool properties_parse(struct bytes text, struct arena *arena, struct property_array *properties,
-                      struct problem *problem);
+[[nodiscard]] bool properties_parse(struct bytes text, struct arena *arena,
+                                    struct property_array *properties, struct problem *problem);

@@ -6,10 +6,8 @@
 
 #include "protocol/support/buffer.h"
 
-enum {
-    LONGEST_NUMBER = 64,
-    LONGEST_QUOTE = 200,
-};
+constexpr int LONGEST_NUMBER = 64;
+constexpr int LONGEST_QUOTE = 200;
 
 const struct setting_row *setting_find(struct setting_table table, struct bytes name)
 {

@@ -38,9 +38,7 @@ struct setting_row {
 };
 
 /* For a CHOICE or CHOICES, the "least" column holds the words, and "most" is 0 or this. */
-enum {
-    SETTING_EXACT_CASE = 1
-};
+constexpr int SETTING_EXACT_CASE = 1;
 
 #define SETTING_ROW(owner, field, row_name, row_type, row_usual, row_least, row_most, row_help)    \
     {.name = row_name,                                                                             \
@@ -65,8 +63,8 @@ const struct setting_row *setting_find(struct setting_table table, struct bytes 
 
 /* Stores the value in the row's field of `owner`, or fails in Kafka's words and stores nothing.
  * Texts are copied to `arena`; without one they are accepted and left out. */
-bool setting_parse(const struct setting_row *row, struct bytes value, void *owner,
-                   struct arena *arena, struct problem *problem);
+[[nodiscard]] bool setting_parse(const struct setting_row *row, struct bytes value, void *owner,
+                                 struct arena *arena, struct problem *problem);
 
 /* A valid value as Kafka shows it: "TRUE " is "true", and "a, b" is "a,b". */
 struct bytes setting_normalize(const struct setting_row *row, struct bytes value,

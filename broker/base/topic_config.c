@@ -34,7 +34,7 @@ const struct synonym *topic_setting_synonyms(const struct setting_row *row)
     return synonyms[row - rows];
 }
 
-int64_t synonym_convert(struct synonym synonym, int64_t value)
+int64_t topic_synonym_convert(struct synonym synonym, int64_t value)
 {
     return value < 0 ? -1 : value * synonym.factor;
 }
@@ -52,7 +52,7 @@ void topic_config_init(struct topic_config *config, const struct settings *setti
         if (synonym->factor == 1)
             memcpy(to, from, sizes[i]);
         else if (synonym->factor != 0)
-            *(int64_t *)to = synonym_convert(*synonym, *(const int32_t *)from);
+            *(int64_t *)to = topic_synonym_convert(*synonym, *(const int32_t *)from);
     }
     config->retention_ms = MAX(config->retention_ms, -1);
 }
@@ -100,7 +100,7 @@ bool topic_config_set(struct topic_config *config, struct bytes name, struct byt
 void topic_config_apply(struct topic_config *config, struct bytes name, struct bytes value)
 {
     struct problem unused;
-    topic_config_set(config, name, value, &unused);
+    (void)topic_config_set(config, name, value, &unused);
 }
 
 bool topic_config_check(const struct topic_config *config, struct problem *problem)

@@ -35,9 +35,9 @@ extern const struct setting_table topic_settings;
 /* A topic with no settings of its own. */
 void topic_config_init(struct topic_config *config, const struct settings *settings);
 /* Both fail in Kafka's words. Check once all of a topic's settings are set. */
-bool topic_config_set(struct topic_config *config, struct bytes name, struct bytes value,
-                      struct problem *problem);
-bool topic_config_check(const struct topic_config *config, struct problem *problem);
+[[nodiscard]] bool topic_config_set(struct topic_config *config, struct bytes name,
+                                    struct bytes value, struct problem *problem);
+[[nodiscard]] bool topic_config_check(const struct topic_config *config, struct problem *problem);
 /* For a setting that was checked before it was stored. */
 void topic_config_apply(struct topic_config *config, struct bytes name, struct bytes value);
 
@@ -49,4 +49,4 @@ struct synonym {
 
 const struct synonym *topic_setting_synonyms(const struct setting_row *row);
 /* The value of a synonym, in the topic setting's unit. */
-int64_t synonym_convert(struct synonym synonym, int64_t value);
+int64_t topic_synonym_convert(struct synonym synonym, int64_t value);

@@ -4,9 +4,7 @@
 
 #include "protocol/support/words.h"
 
-enum {
-    LONGEST_TOPIC_NAME = 249
-};
+constexpr int LONGEST_TOPIC_NAME = 249;
 
 bool topic_name_check(struct bytes name, struct problem *problem)
 {

@@ -5,7 +5,7 @@
 #include "protocol/support/problem.h"
 
 /* Fails in Kafka's words. */
-bool topic_name_check(struct bytes name, struct problem *problem);
+[[nodiscard]] bool topic_name_check(struct bytes name, struct problem *problem);
 
 /* A count that was not given is -1. */
 struct topic_option {
@@ -17,5 +17,5 @@ struct topic_option {
 DECLARE_VALUE_ARRAY(topic_option_array, struct topic_option)
 
 /* `list` is NAME[:PARTITIONS[:REPLICAS]], with commas between. */
-bool topic_options_parse(const char *list, struct arena *arena, struct topic_option_array *topics,
-                         struct problem *problem);
+[[nodiscard]] bool topic_options_parse(const char *list, struct arena *arena,
+                                       struct topic_option_array *topics, struct problem *problem);

@@ -104,7 +104,7 @@ static bool log_in(const struct credentials *credentials, struct carrier *carrie
         return problem_set(problem,
                            "this listener does not offer %.*s: choose another with --mechanism",
                            BYTES_ARGS(mechanism));
-    return client_log_in(credentials, &carrier->tokens, problem);
+    return client_login_run(credentials, &carrier->tokens, problem);
 }
 
 struct link *access_connect(const struct access *access, const struct address *address,

@@ -60,7 +60,7 @@ static bool apply_options(struct control *control, struct problem *problem)
     FOR_EACH (fault, options->faults)
         if (!add_fault(broker, *fault, problem))
             return problem_set(problem, "--fault %s: %s", fault->data, problem->text);
-    return admin_create_listed_topics(broker->cluster, problem);
+    return new_topic_create_listed(broker->cluster, problem);
 }
 
 int launch_read_options(struct launch *launch, enum options_use use, int argc, char **argv)

@@ -10,10 +10,8 @@
 #include "broker/base/topic_config.h"
 #include "broker/net/tls/context.h"
 
-enum {
-    LARGEST_FILE = 1024 * 1024,
-    MOST_EDITS_IN_A_TYPO = 2,
-};
+constexpr int LARGEST_FILE = 1024 * 1024;
+constexpr int MOST_EDITS_IN_A_TYPO = 2;
 
 struct assignment {
     enum setting_source source;

@@ -21,11 +21,11 @@ struct sources {
     struct buffer ignored; /* The names that do not apply, with commas between. */
 };
 
-bool sources_read_file(struct sources *sources, const char *path);
-bool sources_read_variables(struct sources *sources, char **environment);
+[[nodiscard]] bool sources_read_file(struct sources *sources, const char *path);
+[[nodiscard]] bool sources_read_variables(struct sources *sources, char **environment);
 /* `option` is how the user spelt it, for messages. */
-bool sources_read_option(struct sources *sources, const char *option, const char *name,
-                         const char *value);
+[[nodiscard]] bool sources_read_option(struct sources *sources, const char *option,
+                                       const char *name, const char *value);
 
 /* If `succeeded`, says what was ignored. Returns `succeeded`. */
-bool sources_finish(struct sources *sources, bool succeeded);
+[[nodiscard]] bool sources_finish(struct sources *sources, bool succeeded);

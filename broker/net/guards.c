@@ -26,8 +26,8 @@ static enum client_certificates client_certificates_of(const struct settings *se
     if (own != NULL) {
         struct settings parsed;
         struct problem unused;
-        setting_parse(&broker_settings.rows[SETTING_ID_ssl_client_auth], bytes_of(own), &parsed,
-                      NULL, &unused);
+        (void)setting_parse(&broker_settings.rows[SETTING_ID_ssl_client_auth], bytes_of(own),
+                            &parsed, NULL, &unused);
         return (enum client_certificates)parsed.ssl_client_auth;
     }
     if (settings->ssl_client_auth == CLIENT_CERTIFICATES_NONE ||

@@ -3,6 +3,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "protocol/support/byte_order.h"
+
 /* Written once, before main(). */
 static uint64_t seed[2];
 
@@ -28,8 +30,17 @@ unsigned map_hash(const void *key, size_t size)
         memcpy(words, next, sizeof words);
         state = fold_product(words[0] ^ seed[1], words[1] ^ state);
     }
-    for (size_t i = 0; i < size; i++)
-        words[i / 8] = words[i / 8] << 8 | (uint8_t)next[i];
+    /* Two reads that may overlap cover the rest. */
+    if (size >= 8) {
+        memcpy(&words[0], next, 8);
+        memcpy(&words[1], next + size - 8, 8);
+    } else if (size >= 4) {
+        words[0] = (uint32_t)load_be32(next);
+        words[1] = (uint32_t)load_be32(next + size - 4);
+    } else {
+        for (size_t i = 0; i < size; i++)
+            words[0] = words[0] << 8 | (uint8_t)next[i];
+    }
     state = fold_product(words[0] ^ seed[1], words[1] ^ state);
     return (unsigned)fold_product(state, 0x9E3779B97F4A7C15U);
 }

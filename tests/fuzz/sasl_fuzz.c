@@ -95,7 +95,7 @@ static void meet_false_broker(struct bytes input)
 {
     const struct credentials credentials = {MECHANISM_SCRAM_SHA_256, BYTES("a"), BYTES(PASSWORD)};
     struct false_broker broker = {{answer_anything}, input};
-    if (client_log_in(&credentials, &broker.carrier, &(struct problem){0}))
+    if (client_login_run(&credentials, &broker.carrier, &(struct problem){0}))
         found("the client trusted a broker that does not know the password");
     arena_free(&broker.arena);
 }

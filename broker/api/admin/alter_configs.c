@@ -1,6 +1,5 @@
 /* AlterConfigs is IncrementalAlterConfigs that starts from nothing and only sets. */
 #include "broker/api/admin/config_change.h"
-#include "broker/api/admin/repeats.h"
 #include "broker/api/handlers.h"
 
 static struct incremental_alter_configs_response_result *
@@ -27,16 +26,17 @@ static void alter(struct call *call, const struct incremental_alter_configs_requ
         bytes_array_add(arena, &keys,
                         arena_printf(arena, "%d %.*s", resource->resource_type,
                                      BYTES_ARGS(resource->resource_name)));
-    const uint8_t *occurrences = find_repeats(keys.items, sizeof *keys.items, keys.count, arena);
+    const uint8_t *occurrences =
+        lists_find_repeats(keys.items, sizeof *keys.items, keys.count, arena);
     FOR_EACH (resource, request->resources) {
         struct verdict verdict = {call->exchange.arena};
         if (*occurrences++ != OCCURS_ONCE)
             verdict_refuse(&verdict, KAFKA_INVALID_REQUEST,
                            "Each resource must appear at most once.");
         else
-            change_configs(call,
-                           (struct config_change){resource, replaces_all, request->validate_only},
-                           &verdict);
+            config_change_apply(
+                call, (struct config_change){resource, replaces_all, request->validate_only},
+                &verdict);
         add_result(call, response, resource, verdict.error)->error_message = verdict.message;
     }
 }

@@ -4,12 +4,6 @@
 #include "broker/api/resolve.h"
 #include "broker/base/topic_name.h"
 
-/* There is no authorizer, so every operation on a resource is allowed: a bit for each. */
-enum {
-    ALL_TOPIC_OPERATIONS = 0x0df8,
-    ALL_CLUSTER_OPERATIONS = 0x1fa0,
-};
-
 static inline struct bytes cluster_id_text(const struct cluster *cluster, struct arena *arena)
 {
     return arena_copy(arena, bytes_of(uuid_format(cluster->id).text));

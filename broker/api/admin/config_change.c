@@ -1,14 +1,12 @@
 #include "broker/api/admin/config_change.h"
 
-#include "broker/api/admin/repeats.h"
+#include "broker/api/lists.h"
 #include "broker/base/kafka_settings.h"
 #include "broker/base/topic_name.h"
 #include "protocol/support/buffer.h"
 
 /* More than any resource has rows, and few enough to search one by one. */
-enum {
-    MOST_ENTRIES = 500
-};
+constexpr int MOST_ENTRIES = 500;
 
 static bool check_size(const struct settings *settings, struct config_value_entry_array entries,
                        struct verdict *verdict)
@@ -22,8 +20,8 @@ static bool check_size(const struct settings *settings, struct config_value_entr
                           settings->max_config_bytes);
 }
 
-bool check_topic_entries(const struct settings *settings, struct config_value_entry_array entries,
-                         struct verdict *verdict)
+bool config_change_check_topic(const struct settings *settings,
+                               struct config_value_entry_array entries, struct verdict *verdict)
 {
     struct problem problem;
     struct topic_config config;
@@ -50,15 +48,15 @@ static bool change_topic(struct call *call, struct config_change change,
                               "Default topic resources are not allowed.");
     if (!verdict_require(verdict, topic_name_check(name, &problem), KAFKA_INVALID_TOPIC_EXCEPTION,
                          &problem) ||
-        !check_topic_entries(call->broker->env.settings, entries, verdict))
+        !config_change_check_topic(call->broker->env.settings, entries, verdict))
         return false;
     if (topic == NULL)
         return verdict_refuse(verdict, KAFKA_UNKNOWN_TOPIC_OR_PARTITION,
                               "The topic '%.*s' does not exist.", BYTES_ARGS(name));
     return change.validate_only ||
            verdict_require_stored(
-               verdict,
-               topic_set_overrides(topic, overrides_of_entries(entries, call->exchange.arena)));
+               verdict, topic_set_overrides(
+                            topic, config_entries_as_overrides(entries, call->exchange.arena)));
 }
 
 static bool change_group(struct call *call, struct config_change change,
@@ -104,7 +102,7 @@ static bool check_node_entry(struct call *call, const struct config_value_entry 
     struct settings scratch;
     if (!kafka_setting_check(name, value, &problem))
         return verdict_require(verdict, false, KAFKA_INVALID_REQUEST, &problem);
-    if (strlen(name) != entry->name.size || !broker_setting_is_dynamic(name))
+    if (strlen(name) != entry->name.size || !config_entry_is_dynamic(name))
         return verdict_refuse(verdict, KAFKA_INVALID_REQUEST,
                               "Cannot update these configs dynamically: [%s]", name);
     return row == NULL ||
@@ -120,7 +118,7 @@ static bool change_node(struct call *call, struct config_change change, struct b
     FOR_EACH (entry, entries)
         if (!check_node_entry(call, entry, verdict))
             return false;
-    if (bytes_is_null(entries_get(entries, min_in_sync)) == (name.size == 0))
+    if (bytes_is_null(config_entries_get(entries, min_in_sync)) == (name.size == 0))
         return verdict_refuse(verdict, KAFKA_INVALID_CONFIG, "%s while ELR is enabled.",
                               name.size == 0
                                   ? "Cluster-level min.insync.replicas cannot be removed"
@@ -130,9 +128,9 @@ static bool change_node(struct call *call, struct config_change change, struct b
 
     /* Stored, the value from the start would outlast a restart with another. */
     const struct settings *at_start = configs_settings_at_start(env->configs);
-    if (bytes_equal(entries_get(entries, min_in_sync),
+    if (bytes_equal(config_entries_get(entries, min_in_sync),
                     bytes_of(settings_text(at_start, SETTING_ID_min_insync_replicas))))
-        entries_put(&entries, min_in_sync, NULL_BYTES, call->exchange.arena);
+        config_entries_put(&entries, min_in_sync, NULL_BYTES, call->exchange.arena);
     if (change.validate_only)
         return true;
     if (!verdict_require_stored(verdict,
@@ -185,7 +183,7 @@ static bool apply_edit(struct call *call, enum resource_type type,
             return verdict_refuse(verdict, KAFKA_INVALID_CONFIG,
                                   "Can't %s to key %.*s because its type is not LIST.",
                                   appends ? "APPEND" : "SUBTRACT", BYTES_ARGS(edit->name));
-        struct bytes list = entries_get(*entries, edit->name);
+        struct bytes list = config_entries_get(*entries, edit->name);
         value = edit_list(bytes_is_null(list) ? bytes_of(row->usual) : list, edit,
                           call->exchange.arena);
     }
@@ -194,7 +192,7 @@ static bool apply_edit(struct call *call, enum resource_type type,
             verdict, KAFKA_INVALID_CONFIG,
             "The configuration value cannot be added because it exceeds the maximum value "
             "size of 32767 bytes.");
-    entries_put(entries, edit->name, value, call->exchange.arena);
+    config_entries_put(entries, edit->name, value, call->exchange.arena);
     return entries->count <= MOST_ENTRIES ||
            verdict_refuse(verdict, KAFKA_INVALID_CONFIG, "No resource can have over %d settings.",
                           MOST_ENTRIES);
@@ -238,7 +236,7 @@ static bool check_target(struct call *call, int type, struct bytes *name, struct
     return true;
 }
 
-bool change_configs(struct call *call, struct config_change change, struct verdict *verdict)
+bool config_change_apply(struct call *call, struct config_change change, struct verdict *verdict)
 {
     int type = (unsigned char)change.resource->resource_type;
     struct bytes name = change.resource->resource_name;
@@ -247,7 +245,7 @@ bool change_configs(struct call *call, struct config_change change, struct verdi
 
     struct config_value_entry_array entries = {0};
     if (!change.replaces_all)
-        entries = entries_of(call, type, name);
+        entries = config_entries_of(call, type, name);
     FOR_EACH (edit, change.resource->configs)
         if (!apply_edit(call, type, edit, &entries, verdict))
             return false;

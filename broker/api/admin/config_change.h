@@ -18,7 +18,9 @@ struct config_change {
     bool validate_only;
 };
 
-bool change_configs(struct call *call, struct config_change change, struct verdict *verdict);
+[[nodiscard]] bool config_change_apply(struct call *call, struct config_change change,
+                                       struct verdict *verdict);
 
-bool check_topic_entries(const struct settings *settings, struct config_value_entry_array entries,
-                         struct verdict *verdict);
+[[nodiscard]] bool config_change_check_topic(const struct settings *settings,
+                                             struct config_value_entry_array entries,
+                                             struct verdict *verdict);

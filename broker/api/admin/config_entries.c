@@ -2,8 +2,8 @@
 
 #include "broker/base/kafka_settings.h"
 
-struct config_value_entry_array entries_of(struct call *call, enum resource_type type,
-                                           struct bytes name)
+struct config_value_entry_array config_entries_of(struct call *call, enum resource_type type,
+                                                  struct bytes name)
 {
     const struct env *env = &call->broker->env;
     struct arena *arena = call->exchange.arena;
@@ -22,12 +22,13 @@ struct config_value_entry_array entries_of(struct call *call, enum resource_type
         *config_value_entry_add(arena, &entries) = *entry;
     /* Kafka 4 always holds this one as a setting of the whole cluster. */
     if (type == RESOURCE_BROKER && name.size == 0)
-        entries_put(&entries, BYTES("min.insync.replicas"),
-                    bytes_of(settings_text(env->settings, SETTING_ID_min_insync_replicas)), arena);
+        config_entries_put(&entries, BYTES("min.insync.replicas"),
+                           bytes_of(settings_text(env->settings, SETTING_ID_min_insync_replicas)),
+                           arena);
     return entries;
 }
 
-struct bytes entries_get(struct config_value_entry_array entries, struct bytes name)
+struct bytes config_entries_get(struct config_value_entry_array entries, struct bytes name)
 {
     FOR_EACH (entry, entries)
         if (bytes_equal(entry->name, name))
@@ -35,8 +36,8 @@ struct bytes entries_get(struct config_value_entry_array entries, struct bytes n
     return NULL_BYTES;
 }
 
-void entries_put(struct config_value_entry_array *entries, struct bytes name, struct bytes value,
-                 struct arena *arena)
+void config_entries_put(struct config_value_entry_array *entries, struct bytes name,
+                        struct bytes value, struct arena *arena)
 {
     FOR_EACH (entry, *entries) {
         if (!bytes_equal(entry->name, name))
@@ -51,8 +52,8 @@ void entries_put(struct config_value_entry_array *entries, struct bytes name, st
         *config_value_entry_add(arena, entries) = (struct config_value_entry){name, value};
 }
 
-struct topic_record_override_array overrides_of_entries(struct config_value_entry_array entries,
-                                                        struct arena *arena)
+struct topic_record_override_array
+config_entries_as_overrides(struct config_value_entry_array entries, struct arena *arena)
 {
     struct topic_record_override_array overrides = {0};
     FOR_EACH (entry, entries)
@@ -61,7 +62,7 @@ struct topic_record_override_array overrides_of_entries(struct config_value_entr
     return overrides;
 }
 
-bool broker_setting_is_dynamic(const char *name)
+bool config_entry_is_dynamic(const char *name)
 {
     const struct setting_row *row = settings_find(bytes_of(name));
     for (size_t i = 0; row != NULL && i < topic_settings.count; i++) {

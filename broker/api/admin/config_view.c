@@ -36,9 +36,9 @@ static struct view view_new(struct call *call)
         .arena = arena,
         .in_force = call->broker->env.settings,
         .at_start = configs_settings_at_start(call->broker->env.configs),
-        .for_node =
-            entries_of(call, RESOURCE_BROKER, arena_printf(arena, "%d", call->endpoint->node_id)),
-        .for_all_nodes = entries_of(call, RESOURCE_BROKER, BYTES("")),
+        .for_node = config_entries_of(call, RESOURCE_BROKER,
+                                      arena_printf(arena, "%d", call->endpoint->node_id)),
+        .for_all_nodes = config_entries_of(call, RESOURCE_BROKER, BYTES("")),
     };
 }
 
@@ -76,8 +76,9 @@ static void add_layers(struct view *view, struct describe_configs_response_confi
                        const struct setting_row *row)
 {
     struct bytes name = bytes_of(row->name);
-    add_synonym(view, config, name, entries_get(view->for_node, name), SET_FOR_NODE);
-    add_synonym(view, config, name, entries_get(view->for_all_nodes, name), SET_FOR_ALL_NODES);
+    add_synonym(view, config, name, config_entries_get(view->for_node, name), SET_FOR_NODE);
+    add_synonym(view, config, name, config_entries_get(view->for_all_nodes, name),
+                SET_FOR_ALL_NODES);
     add_synonym(view, config, name, bytes_of(view->at_start->given[setting_id_of(row)]),
                 SET_AT_START);
     add_synonym(view, config, name, bytes_of(row->usual), NEVER_SET);
@@ -110,18 +111,19 @@ static struct bytes inherited_value(const struct view *view, const struct settin
     struct bytes text = bytes_of(settings_text(view->in_force, synonym.id));
     if (synonym.factor == 1 || !bytes_to_integer(text, &number))
         return text;
-    return arena_printf(view->arena, "%" PRId64, synonym_convert(synonym, number));
+    return arena_printf(view->arena, "%" PRId64, topic_synonym_convert(synonym, number));
 }
 
-struct describe_configs_response_config_array view_topic(struct call *call, struct bytes name)
+struct describe_configs_response_config_array config_view_topic(struct call *call,
+                                                                struct bytes name)
 {
     struct view view = view_new(call);
-    struct config_value_entry_array entries = entries_of(call, RESOURCE_TOPIC, name);
+    struct config_value_entry_array entries = config_entries_of(call, RESOURCE_TOPIC, name);
     ARRAY_RESERVE(view.arena, &view.configs, (int32_t)topic_settings.count);
     for (size_t i = 0; i < topic_settings.count; i++) {
         const struct setting_row *row = &topic_settings.rows[i];
         struct bytes own =
-            setting_normalize(row, entries_get(entries, bytes_of(row->name)), view.arena);
+            setting_normalize(row, config_entries_get(entries, bytes_of(row->name)), view.arena);
         struct bytes value = bytes_is_null(own) ? inherited_value(&view, row) : own;
         if (bytes_is_null(value))
             continue;
@@ -138,15 +140,15 @@ static enum source inherited_source(const struct view *view, const struct settin
     if (synonym.factor == 0)
         return NEVER_SET;
     struct bytes name = bytes_of(broker_settings.rows[synonym.id].name);
-    if (!bytes_is_null(entries_get(view->for_node, name)))
+    if (!bytes_is_null(config_entries_get(view->for_node, name)))
         return SET_FOR_NODE;
-    if (!bytes_is_null(entries_get(view->for_all_nodes, name)))
+    if (!bytes_is_null(config_entries_get(view->for_all_nodes, name)))
         return SET_FOR_ALL_NODES;
     return view->at_start->given[synonym.id] != NULL ? SET_AT_START : NEVER_SET;
 }
 
-struct create_topics_response_config_array view_new_topic(struct call *call,
-                                                          struct config_value_entry_array entries)
+struct create_topics_response_config_array
+config_view_new_topic(struct call *call, struct config_value_entry_array entries)
 {
     struct view view = view_new(call);
     struct create_topics_response_config_array configs = {0};
@@ -155,7 +157,7 @@ struct create_topics_response_config_array view_new_topic(struct call *call,
         const struct setting_row *row = &topic_settings.rows[i];
         struct create_topics_response_config config = {
             .name = bytes_of(row->name),
-            .value = entries_get(entries, bytes_of(row->name)),
+            .value = config_entries_get(entries, bytes_of(row->name)),
             .config_source = SET_FOR_TOPIC,
         };
         if (bytes_is_null(config.value)) {
@@ -168,15 +170,16 @@ struct create_topics_response_config_array view_new_topic(struct call *call,
     return configs;
 }
 
-struct describe_configs_response_config_array view_group(struct call *call, struct bytes group_id)
+struct describe_configs_response_config_array config_view_group(struct call *call,
+                                                                struct bytes group_id)
 {
     struct view view = view_new(call);
-    struct config_value_entry_array entries = entries_of(call, RESOURCE_GROUP, group_id);
+    struct config_value_entry_array entries = config_entries_of(call, RESOURCE_GROUP, group_id);
     for (size_t i = 0; i < group_settings.count; i++) {
         const struct setting_row *row = &group_settings.rows[i];
         const struct setting_row *synonym = group_setting_synonym(row);
         struct bytes own =
-            setting_normalize(row, entries_get(entries, bytes_of(row->name)), view.arena);
+            setting_normalize(row, config_entries_get(entries, bytes_of(row->name)), view.arena);
         if (bytes_is_null(own) &&
             row->offset >= offsetof(struct group_config, consumer_assignor_offload_enable))
             continue;
@@ -197,7 +200,7 @@ static void add_broker_row(struct view *view, const struct setting_row *row)
 {
     struct describe_configs_response_config *config =
         add_config(view, row, bytes_of(settings_text(view->in_force, setting_id_of(row))));
-    config->read_only = !broker_setting_is_dynamic(row->name);
+    config->read_only = !config_entry_is_dynamic(row->name);
     for (size_t i = 0; i < topic_settings.count; i++) {
         for (const struct synonym *unit = topic_setting_synonyms(&topic_settings.rows[i]);
              unit->factor != 0; unit++) {
@@ -218,8 +221,9 @@ static void add_rowless(struct view *view, const struct config_value_entry *entr
         row.type = SETTING_TYPE_SECRET;
     struct describe_configs_response_config *config = add_config(view, &row, entry->value);
     config->config_type = 0;
-    add_synonym(view, config, entry->name, entries_get(view->for_node, entry->name), SET_FOR_NODE);
-    add_synonym(view, config, entry->name, entries_get(view->for_all_nodes, entry->name),
+    add_synonym(view, config, entry->name, config_entries_get(view->for_node, entry->name),
+                SET_FOR_NODE);
+    add_synonym(view, config, entry->name, config_entries_get(view->for_all_nodes, entry->name),
                 SET_FOR_ALL_NODES);
 }
 
@@ -232,7 +236,7 @@ static void add_node_id(struct view *view, const char *name, int32_t id)
     add_synonym(view, config, config->name, config->value, SET_AT_START);
 }
 
-struct describe_configs_response_config_array view_node(struct call *call)
+struct describe_configs_response_config_array config_view_node(struct call *call)
 {
     struct view view = view_new(call);
     add_node_id(&view, "broker.id", call->endpoint->node_id);
@@ -244,12 +248,12 @@ struct describe_configs_response_config_array view_node(struct call *call)
             add_rowless(&view, entry);
     FOR_EACH (entry, view.for_all_nodes)
         if (setting_find(broker_settings, entry->name) == NULL &&
-            bytes_is_null(entries_get(view.for_node, entry->name)))
+            bytes_is_null(config_entries_get(view.for_node, entry->name)))
             add_rowless(&view, entry);
     return view.configs;
 }
 
-struct describe_configs_response_config_array view_all_nodes(struct call *call)
+struct describe_configs_response_config_array config_view_all_nodes(struct call *call)
 {
     struct view view = view_new(call);
     view.for_node.count = 0;

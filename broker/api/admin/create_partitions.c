@@ -1,5 +1,4 @@
 #include "broker/api/admin/new_topic.h"
-#include "broker/api/admin/repeats.h"
 #include "broker/api/handlers.h"
 
 static bool read_assignments(struct call *call, const struct topic *topic,
@@ -15,8 +14,8 @@ static bool read_assignments(struct call *call, const struct topic *topic,
     struct int32_array replicas = {0};
     int32_t index = topic->partition_count;
     FOR_EACH (assignment, wanted->assignments) {
-        if (!check_replicas(topic->cluster, index++, assignment->broker_ids,
-                            placement->replication_factor, verdict))
+        if (!new_topic_check_replicas(topic->cluster, index++, assignment->broker_ids,
+                                      placement->replication_factor, verdict))
             return false;
         FOR_EACH (node, assignment->broker_ids)
             int32_array_add(call->exchange.arena, &replicas, *node);
@@ -51,7 +50,7 @@ static bool grow(struct call *call, const struct create_partitions_request_topic
     };
     return (wanted->assignments.count == NULL_ARRAY ||
             read_assignments(call, topic, wanted, &placement, verdict)) &&
-           settle_placement(topic->cluster, &placement, verdict) &&
+           new_topic_place(topic->cluster, &placement, verdict) &&
            (validate_only || verdict_require_stored(verdict, topic_grow(topic, &placement)));
 }
 

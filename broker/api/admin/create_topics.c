@@ -1,12 +1,9 @@
 #include "broker/api/admin/config_change.h"
 #include "broker/api/admin/config_view.h"
 #include "broker/api/admin/new_topic.h"
-#include "broker/api/admin/repeats.h"
 #include "broker/api/handlers.h"
 
-enum {
-    FIRST_VERSION_WITH_CONFIGS = 5
-};
+constexpr int FIRST_VERSION_WITH_CONFIGS = 5;
 
 static bool read_configs(struct call *call, const struct create_topics_request_topic *wanted,
                          struct config_value_entry_array *entries, struct verdict *verdict)
@@ -17,12 +14,12 @@ static bool read_configs(struct call *call, const struct create_topics_request_t
                                   "Null value not supported for topic configs: %.*s",
                                   BYTES_ARGS(config->name));
     FOR_EACH (config, wanted->configs) {
-        entries_put(entries, config->name, config->value, call->exchange.arena);
+        config_entries_put(entries, config->name, config->value, call->exchange.arena);
         /* One of them must be unknown by now, and the check will name it. */
         if ((size_t)entries->count > topic_settings.count)
             break;
     }
-    return check_topic_entries(call->broker->env.settings, *entries, verdict);
+    return config_change_check_topic(call->broker->env.settings, *entries, verdict);
 }
 
 static bool read_assignments(struct call *call, const struct create_topics_request_topic *wanted,
@@ -45,7 +42,8 @@ static bool read_assignments(struct call *call, const struct create_topics_reque
             return verdict_refuse(verdict, KAFKA_INVALID_REPLICA_ASSIGNMENT,
                                   "Found multiple manual partition assignments for partition %d",
                                   index);
-        if (!check_replicas(call->broker->cluster, index, assignment->broker_ids, factor, verdict))
+        if (!new_topic_check_replicas(call->broker->cluster, index, assignment->broker_ids, factor,
+                                      verdict))
             return false;
         factor = assignment->broker_ids.count;
         if (fits)
@@ -72,17 +70,18 @@ static bool create(struct call *call, const struct create_topics_request_topic *
     struct config_value_entry_array entries = {0};
     struct placement placement = {wanted->num_partitions, wanted->replication_factor};
     verdict->error = resolve_name(call, ACL_CREATE, ACL_TOPIC, wanted->name);
-    if (verdict->error != KAFKA_NONE || !check_new_topic_name(cluster, wanted->name, verdict) ||
+    if (verdict->error != KAFKA_NONE || !new_topic_check_name(cluster, wanted->name, verdict) ||
         !read_configs(call, wanted, &entries, verdict) ||
         (wanted->assignments.count > 0 && !read_assignments(call, wanted, &placement, verdict)) ||
-        !settle_placement(cluster, &placement, verdict))
+        !new_topic_place(cluster, &placement, verdict))
         return false;
 
     if (validate_only) {
         out->topic_id = random_uuid(cluster->env->random);
     } else {
-        const struct topic *topic = cluster_create_topic(
-            cluster, wanted->name, &placement, overrides_of_entries(entries, call->exchange.arena));
+        const struct topic *topic =
+            cluster_create_topic(cluster, wanted->name, &placement,
+                                 config_entries_as_overrides(entries, call->exchange.arena));
         if (topic == NULL)
             return verdict_require_stored(verdict, false);
         out->topic_id = topic->id;
@@ -90,7 +89,7 @@ static bool create(struct call *call, const struct create_topics_request_topic *
     out->num_partitions = placement.partition_count;
     out->replication_factor = (int16_t)placement.replication_factor;
     if (call->exchange.version >= FIRST_VERSION_WITH_CONFIGS)
-        out->configs = view_new_topic(call, entries);
+        out->configs = config_view_new_topic(call, entries);
     return true;
 }
 

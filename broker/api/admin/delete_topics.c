@@ -1,11 +1,7 @@
-#include "broker/api/admin/repeats.h"
 #include "broker/api/handlers.h"
 #include "broker/base/verdict.h"
-#include "broker/cluster/cluster.h"
 
-enum {
-    FIRST_VERSION_THAT_KNOWS_DISABLED = 3
-};
+constexpr int FIRST_VERSION_THAT_KNOWS_DISABLED = 3;
 
 /* Starts a result for each topic, however the version names it. */
 static void list_topics(struct call *call, const struct delete_topics_request *request,
@@ -49,7 +45,7 @@ static void merge_repeats(struct delete_topics_response_topic_array *results,
                           const struct bytes *keys, struct arena *arena,
                           void (*mark)(struct delete_topics_response_topic *out))
 {
-    const uint8_t *occurrences = find_repeats(keys, sizeof *keys, results->count, arena);
+    const uint8_t *occurrences = lists_find_repeats(keys, sizeof *keys, results->count, arena);
     int32_t kept = 0;
     for (int32_t i = 0; i < results->count; i++) {
         if (occurrences[i] == OCCURS_FIRST)

@@ -1,10 +1,8 @@
 #include "broker/api/admin/cluster_facts.h"
 #include "broker/api/handlers.h"
 
-enum {
-    BROKER_ENDPOINTS = 1,
-    CONTROLLER_ENDPOINTS = 2,
-};
+constexpr int BROKER_ENDPOINTS = 1;
+constexpr int CONTROLLER_ENDPOINTS = 2;
 
 enum reply handle_describe_cluster(struct call *call,
                                    const struct describe_cluster_request *request,
@@ -47,8 +45,4 @@ enum reply handle_describe_cluster(struct call *call,
     return REPLY_NOW;
 }
 
-void refuse_describe_cluster(struct call *call, const struct describe_cluster_request *request,
-                             struct describe_cluster_response *response, enum kafka_error error)
-{
-    response->error_code = error;
-}
+DEFINE_PLAIN_REFUSAL(describe_cluster)

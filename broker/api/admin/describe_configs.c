@@ -57,11 +57,12 @@ view(struct call *call, const struct describe_configs_request_resource *resource
 {
     switch (resource->resource_type) {
     case RESOURCE_TOPIC:
-        return view_topic(call, resource->resource_name);
+        return config_view_topic(call, resource->resource_name);
     case RESOURCE_GROUP:
-        return view_group(call, resource->resource_name);
+        return config_view_group(call, resource->resource_name);
     case RESOURCE_BROKER:
-        return resource->resource_name.size > 0 ? view_node(call) : view_all_nodes(call);
+        return resource->resource_name.size > 0 ? config_view_node(call)
+                                                : config_view_all_nodes(call);
     default:
         return (struct describe_configs_response_config_array){0};
     }

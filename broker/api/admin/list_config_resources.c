@@ -1,6 +1,5 @@
 #include "broker/api/handlers.h"
 #include "broker/base/configs.h"
-#include "broker/cluster/cluster.h"
 
 /* Each type's number is a bit of its own. */
 enum {
@@ -56,10 +55,4 @@ enum reply handle_list_config_resources(struct call *call,
     return REPLY_NOW;
 }
 
-void refuse_list_config_resources(struct call *call,
-                                  const struct list_config_resources_request *request,
-                                  struct list_config_resources_response *response,
-                                  enum kafka_error error)
-{
-    response->error_code = error;
-}
+DEFINE_PLAIN_REFUSAL(list_config_resources)

@@ -1,12 +1,8 @@
 #include "broker/api/admin/cluster_facts.h"
 #include "broker/api/admin/new_topic.h"
-#include "broker/api/admin/repeats.h"
 #include "broker/api/handlers.h"
-#include "broker/cluster/coordinators.h"
 
-enum {
-    FIRST_VERSION_WITH_IDS = 12
-};
+constexpr int FIRST_VERSION_WITH_IDS = 12;
 
 static void describe_nodes(struct call *call, struct metadata_response *response)
 {
@@ -96,7 +92,7 @@ static enum kafka_error auto_create(struct call *call, struct bytes name, bool *
         return error;
     if (cluster_is_internal_name(name, &kind)) {
         (void)cluster_require_internal_topic(cluster, kind);
-    } else if (!create_plain_topic(cluster, name, (struct placement){-1, -1}, &verdict) &&
+    } else if (!new_topic_create(cluster, name, (struct placement){-1, -1}, &verdict) &&
                !*has_logged) {
         log_warning(cluster->env->logger, "cannot create topic %.*s for client %.*s: %s",
                     BYTES_ARGS(name), BYTES_ARGS(call->exchange.client_id), verdict.message.data);
@@ -138,7 +134,7 @@ static void describe_by_id(struct call *call, const struct metadata_request *req
     FOR_EACH (wanted, request->topics)
         bytes_array_add(call->exchange.arena, &ids, uuid_key(&wanted->topic_id));
     const uint8_t *occurrences =
-        find_repeats(ids.items, sizeof *ids.items, ids.count, call->exchange.arena);
+        lists_find_repeats(ids.items, sizeof *ids.items, ids.count, call->exchange.arena);
     FOR_EACH (wanted, request->topics) {
         if (*occurrences++ == OCCURS_AGAIN || uuid_is_zero(wanted->topic_id))
             continue;

@@ -2,7 +2,7 @@
 
 #include "broker/base/topic_name.h"
 
-bool check_new_topic_name(const struct cluster *cluster, struct bytes name, struct verdict *verdict)
+bool new_topic_check_name(const struct cluster *cluster, struct bytes name, struct verdict *verdict)
 {
     struct problem problem;
     if (bytes_equal(name, BYTES("__cluster_metadata")))
@@ -24,8 +24,8 @@ bool check_new_topic_name(const struct cluster *cluster, struct bytes name, stru
                                           BYTES_ARGS(name), twin->name.data);
 }
 
-bool settle_placement(const struct cluster *cluster, struct placement *placement,
-                      struct verdict *verdict)
+bool new_topic_place(const struct cluster *cluster, struct placement *placement,
+                     struct verdict *verdict)
 {
     struct problem problem;
     if (placement->replication_factor == -1)
@@ -43,8 +43,8 @@ bool settle_placement(const struct cluster *cluster, struct placement *placement
     return verdict_require(verdict, error == KAFKA_NONE, error, &problem);
 }
 
-bool check_replicas(const struct cluster *cluster, int32_t partition, struct int32_array replicas,
-                    int32_t factor, struct verdict *verdict)
+bool new_topic_check_replicas(const struct cluster *cluster, int32_t partition,
+                              struct int32_array replicas, int32_t factor, struct verdict *verdict)
 {
     const enum kafka_error error = KAFKA_INVALID_REPLICA_ASSIGNMENT;
     uint64_t listed = 0; /* A bit for each node. */
@@ -79,11 +79,11 @@ bool check_replicas(const struct cluster *cluster, int32_t partition, struct int
                           partition);
 }
 
-struct topic *create_plain_topic(struct cluster *cluster, struct bytes name,
-                                 struct placement placement, struct verdict *verdict)
+struct topic *new_topic_create(struct cluster *cluster, struct bytes name,
+                               struct placement placement, struct verdict *verdict)
 {
-    if (!check_new_topic_name(cluster, name, verdict) ||
-        !settle_placement(cluster, &placement, verdict))
+    if (!new_topic_check_name(cluster, name, verdict) ||
+        !new_topic_place(cluster, &placement, verdict))
         return NULL;
     struct topic *topic =
         cluster_create_topic(cluster, name, &placement, (struct topic_record_override_array){0});
@@ -97,8 +97,8 @@ static bool create_listed(struct cluster *cluster, struct topic_option option, s
     struct verdict verdict = {arena};
     const struct topic *topic = cluster_find_topic(cluster, option.name);
     if (topic == NULL)
-        topic = create_plain_topic(
-            cluster, option.name, (struct placement){option.partitions, option.replicas}, &verdict);
+        topic = new_topic_create(cluster, option.name,
+                                 (struct placement){option.partitions, option.replicas}, &verdict);
     if (topic == NULL)
         return problem_set(problem, "cannot create the topic %s: %s", option.name.data,
                            verdict.message.data);
@@ -108,7 +108,7 @@ static bool create_listed(struct cluster *cluster, struct topic_option option, s
     return true;
 }
 
-bool admin_create_listed_topics(struct cluster *cluster, struct problem *problem)
+bool new_topic_create_listed(struct cluster *cluster, struct problem *problem)
 {
     struct arena arena = {0};
     struct topic_option_array listed = {0};

@@ -2,13 +2,10 @@
 
 #include "broker/api/handlers.h"
 #include "broker/api/table.h"
-#include "broker/cluster/cluster.h"
 
-enum {
-    OLDEST_METADATA_VERSION = 7, /* 3.3-IV3 */
-    METADATA_VERSION = 33,       /* 4.4-IV2 */
-    NEWEST_TRANSACTION_VERSION = 2,
-};
+constexpr int OLDEST_METADATA_VERSION = 7; /* 3.3-IV3 */
+constexpr int METADATA_VERSION = 33;       /* 4.4-IV2 */
+constexpr int NEWEST_TRANSACTION_VERSION = 2;
 
 struct feature {
     const char *name;

@@ -1,4 +1,4 @@
-#include "broker/api/groups/common.h"
+#include "broker/api/handlers.h"
 #include "broker/group/consumer/consumer.h"
 
 static struct consumer_group_describe_response_group *

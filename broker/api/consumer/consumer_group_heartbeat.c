@@ -1,4 +1,4 @@
-#include "broker/api/groups/common.h"
+#include "broker/api/handlers.h"
 #include "broker/group/consumer/consumer.h"
 #include "broker/group/consumer/target.h"
 #include "broker/group/former_members.h"
@@ -81,10 +81,4 @@ enum reply handle_consumer_group_heartbeat(struct call *call,
     return REPLY_NOW;
 }
 
-void refuse_consumer_group_heartbeat(struct call *call,
-                                     const struct consumer_group_heartbeat_request *request,
-                                     struct consumer_group_heartbeat_response *response,
-                                     enum kafka_error error)
-{
-    response->error_code = error;
-}
+DEFINE_PLAIN_REFUSAL(consumer_group_heartbeat)

@@ -1,5 +1,4 @@
-#include "broker/api/admin/repeats.h"
-#include "broker/api/groups/common.h"
+#include "broker/api/handlers.h"
 #include "broker/group/removal.h"
 
 static enum kafka_error delete_group(struct call *call, struct bytes id)
@@ -26,7 +25,7 @@ enum reply handle_delete_groups(struct call *call, const struct delete_groups_re
 {
     struct bytes_array ids = request->groups_names;
     const uint8_t *occurrences =
-        find_repeats(ids.items, sizeof *ids.items, ids.count, call->exchange.arena);
+        lists_find_repeats(ids.items, sizeof *ids.items, ids.count, call->exchange.arena);
 
     FOR_EACH (id, ids)
         if (*occurrences++ != OCCURS_AGAIN)

@@ -1,10 +1,8 @@
-#include "broker/api/groups/common.h"
+#include "broker/api/handlers.h"
 #include "broker/group/classic/classic.h"
 
-enum {
-    FIRST_NOT_FOUND_VERSION = 6,
-    LONGEST_QUOTED_ID = 32000, /* Leaves the message short enough to send. */
-};
+constexpr int FIRST_NOT_FOUND_VERSION = 6;
+constexpr int LONGEST_QUOTED_ID = 32000; /* Leaves the message short enough to send. */
 
 static struct describe_groups_response_group *add_group(struct call *call,
                                                         struct describe_groups_response *response,

@@ -1,4 +1,4 @@
-#include "broker/api/groups/common.h"
+#include "broker/api/handlers.h"
 
 enum key_type {
     KEY_GROUP,
@@ -6,9 +6,7 @@ enum key_type {
     KEY_SHARE,
 };
 
-enum {
-    FIRST_BATCHED_VERSION = 4,
-};
+constexpr int FIRST_BATCHED_VERSION = 4;
 
 static struct bytes message_of(enum kafka_error error)
 {

@@ -1,4 +1,4 @@
-#include "broker/api/groups/common.h"
+#include "broker/api/handlers.h"
 
 /* Groups have few states and types, so a long filter is read only once for each. */
 struct filter {

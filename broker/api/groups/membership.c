@@ -1,5 +1,5 @@
 /* JoinGroup, SyncGroup, Heartbeat and LeaveGroup, for a group of any type. */
-#include "broker/api/groups/common.h"
+#include "broker/api/handlers.h"
 #include "broker/group/classic/classic.h"
 
 /* To a classic member, a group that cannot serve it is no group. */
@@ -72,11 +72,7 @@ enum reply handle_sync_group(struct call *call, const struct sync_group_request 
     return REPLY_NOW;
 }
 
-void refuse_sync_group(struct call *call, const struct sync_group_request *request,
-                       struct sync_group_response *response, enum kafka_error error)
-{
-    response->error_code = error;
-}
+DEFINE_PLAIN_REFUSAL(sync_group)
 
 enum reply handle_heartbeat(struct call *call, const struct heartbeat_request *request,
                             struct heartbeat_response *response)
@@ -93,11 +89,7 @@ enum reply handle_heartbeat(struct call *call, const struct heartbeat_request *r
     return REPLY_NOW;
 }
 
-void refuse_heartbeat(struct call *call, const struct heartbeat_request *request,
-                      struct heartbeat_response *response, enum kafka_error error)
-{
-    response->error_code = error;
-}
+DEFINE_PLAIN_REFUSAL(heartbeat)
 
 static void list_leaver(struct call *call, struct leave_group_response *response,
                         struct bytes member_id, struct bytes instance_id, enum kafka_error error)
@@ -129,8 +121,4 @@ enum reply handle_leave_group(struct call *call, const struct leave_group_reques
     return REPLY_NOW;
 }
 
-void refuse_leave_group(struct call *call, const struct leave_group_request *request,
-                        struct leave_group_response *response, enum kafka_error error)
-{
-    response->error_code = error;
-}
+DEFINE_PLAIN_REFUSAL(leave_group)

@@ -1,9 +1,7 @@
-#include "broker/api/groups/common.h"
+#include "broker/api/handlers.h"
 #include "broker/group/offsets/commit.h"
 
-enum {
-    FIRST_TOPIC_ID_VERSION = 10
-};
+constexpr int FIRST_TOPIC_ID_VERSION = 10;
 
 static bool is_unknown(const void *item)
 {

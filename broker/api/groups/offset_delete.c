@@ -1,4 +1,4 @@
-#include "broker/api/groups/common.h"
+#include "broker/api/handlers.h"
 #include "broker/group/offsets/offsets.h"
 
 static bool is_unknown(const void *item)

@@ -1,12 +1,10 @@
-#include "broker/api/groups/common.h"
+#include "broker/api/handlers.h"
 #include "broker/group/lag.h"
 #include "broker/group/offsets/offsets.h"
 
-enum {
-    FIRST_GROUP_ERROR_VERSION = 2,
-    FIRST_BATCHED_VERSION = 8,
-    FIRST_TOPIC_ID_VERSION = 10,
-};
+constexpr int FIRST_GROUP_ERROR_VERSION = 2;
+constexpr int FIRST_BATCHED_VERSION = 8;
+constexpr int FIRST_TOPIC_ID_VERSION = 10;
 
 static struct offset_fetch_response_partition no_offset(int32_t index, enum kafka_error error)
 {

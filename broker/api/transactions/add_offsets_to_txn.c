@@ -1,7 +1,4 @@
 #include "broker/api/handlers.h"
-#include "broker/api/transactions/fencing.h"
-#include "broker/cluster/coordinators.h"
-#include "broker/txn/coordinator.h"
 
 /* Offsets live in the journal, but a transaction lists the group's partition, as in Kafka. */
 static enum kafka_error add_group(struct txn *txn, struct bytes group_id)
@@ -27,12 +24,8 @@ enum reply handle_add_offsets_to_txn(struct call *call,
         error = txns_claim(call->broker->txns, &producer.caller, &txn);
     if (error == KAFKA_NONE)
         error = add_group(txn, request->group_id);
-    response->error_code = with_fencing_since(call, 2, error);
+    response->error_code = call_fencing_since(call, 2, error);
     return REPLY_NOW;
 }
 
-void refuse_add_offsets_to_txn(struct call *call, const struct add_offsets_to_txn_request *request,
-                               struct add_offsets_to_txn_response *response, enum kafka_error error)
-{
-    response->error_code = error;
-}
+DEFINE_PLAIN_REFUSAL(add_offsets_to_txn)

@@ -1,11 +1,6 @@
 #include "broker/api/handlers.h"
-#include "broker/api/transactions/fencing.h"
-#include "broker/cluster/coordinators.h"
-#include "broker/txn/coordinator.h"
 
-enum {
-    FIRST_VERSION_FOR_BROKERS = 4
-};
+constexpr int FIRST_VERSION_FOR_BROKERS = 4;
 
 /* The request's partitions in order, each with its place in the response. */
 struct listed {
@@ -76,7 +71,7 @@ static void add_partitions(struct call *call,
         if (error == KAFKA_NONE && !txn_includes(txn, listed.partitions[i]))
             *code = KAFKA_TRANSACTION_ABORTABLE;
         else if (*code == KAFKA_NONE)
-            *code = with_fencing_since(call, 2, error);
+            *code = call_fencing_since(call, 2, error);
     }
 }
 

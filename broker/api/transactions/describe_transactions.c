@@ -1,5 +1,4 @@
 #include "broker/api/handlers.h"
-#include "broker/cluster/coordinators.h"
 #include "broker/txn/endings.h"
 
 struct named_partition {

@@ -1,10 +1,6 @@
 #include "broker/api/handlers.h"
-#include "broker/api/transactions/fencing.h"
-#include "broker/txn/coordinator.h"
 
-enum {
-    FIRST_VERSION_THAT_BUMPS = 5
-};
+constexpr int FIRST_VERSION_THAT_BUMPS = 5;
 
 enum reply handle_end_txn(struct call *call, const struct end_txn_request *request,
                           struct end_txn_response *response)
@@ -16,14 +12,10 @@ enum reply handle_end_txn(struct call *call, const struct end_txn_request *reque
     if (error == KAFKA_NONE)
         error = txns_end(call->broker->txns, &producer.caller, request->committed,
                          call->exchange.version >= FIRST_VERSION_THAT_BUMPS, &next);
-    response->error_code = with_fencing_since(call, 2, error);
+    response->error_code = call_fencing_since(call, 2, error);
     response->producer_id = next.id;
     response->producer_epoch = next.epoch;
     return REPLY_NOW;
 }
 
-void refuse_end_txn(struct call *call, const struct end_txn_request *request,
-                    struct end_txn_response *response, enum kafka_error error)
-{
-    response->error_code = error;
-}
+DEFINE_PLAIN_REFUSAL(end_txn)

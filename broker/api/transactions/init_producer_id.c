@@ -1,6 +1,4 @@
 #include "broker/api/handlers.h"
-#include "broker/api/transactions/fencing.h"
-#include "broker/txn/coordinator.h"
 
 enum reply handle_init_producer_id(struct call *call,
                                    const struct init_producer_id_request *request,
@@ -17,7 +15,7 @@ enum reply handle_init_producer_id(struct call *call,
         error =
             txns_init_producer(call->broker->txns, &producer.caller,
                                request->transaction_timeout_ms, call->exchange.client_id, &given);
-    response->error_code = with_fencing_since(call, 4, error);
+    response->error_code = call_fencing_since(call, 4, error);
     response->producer_id = given.id;
     response->producer_epoch = given.epoch;
     return REPLY_NOW;

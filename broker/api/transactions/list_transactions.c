@@ -1,7 +1,5 @@
 #include "broker/api/handlers.h"
-#include "broker/cluster/coordinators.h"
 #include "broker/group/consumer/matcher.h"
-#include "broker/txn/txns.h"
 
 static const char *const state_names[] = {"Empty",        "Ongoing",          "PrepareCommit",
                                           "PrepareAbort", "CompleteCommit",   "CompleteAbort",
@@ -107,8 +105,4 @@ enum reply handle_list_transactions(struct call *call,
     return REPLY_NOW;
 }
 
-void refuse_list_transactions(struct call *call, const struct list_transactions_request *request,
-                              struct list_transactions_response *response, enum kafka_error error)
-{
-    response->error_code = error;
-}
+DEFINE_PLAIN_REFUSAL(list_transactions)

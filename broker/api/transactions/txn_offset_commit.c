@@ -1,14 +1,10 @@
-#include "broker/api/groups/common.h"
-#include "broker/cluster/coordinators.h"
+#include "broker/api/handlers.h"
 #include "broker/group/offsets/commit.h"
-#include "broker/txn/coordinator.h"
 
-enum {
-    FIRST_VERSION_WITH_LOADING = 2,
-    FIRST_VERSION_WITH_ABORTABLE = 4,
-    FIRST_VERSION_THAT_ADDS = 5,
-    FIRST_VERSION_WITH_TOPIC_IDS = 6,
-};
+constexpr int FIRST_VERSION_WITH_LOADING = 2;
+constexpr int FIRST_VERSION_WITH_ABORTABLE = 4;
+constexpr int FIRST_VERSION_THAT_ADDS = 5;
+constexpr int FIRST_VERSION_WITH_TOPIC_IDS = 6;
 
 /* Lists the topic in the response with `error` on each partition. */
 static struct txn_offset_commit_response_partition *

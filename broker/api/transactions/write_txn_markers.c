@@ -2,7 +2,6 @@
  * that is hanging. */
 #include "broker/api/handlers.h"
 #include "broker/cluster/contents.h"
-#include "broker/cluster/coordinators.h"
 #include "broker/group/offsets/offsets.h"
 
 struct write {

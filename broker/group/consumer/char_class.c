@@ -4,12 +4,10 @@
 
 #include "protocol/support/words.h"
 
-enum {
-    ASCII_SIZE = 128,
-    /* The only characters whose other case is in ASCII. */
-    LONG_S = 0x17F,
-    KELVIN_SIGN = 0x212A,
-};
+constexpr int ASCII_SIZE = 128;
+/* The only characters whose other case is in ASCII. */
+constexpr int LONG_S = 0x17F;
+constexpr int KELVIN_SIGN = 0x212A;
 
 /* The categories and scripts of RE2/J. */
 static const char unicode_names[] =

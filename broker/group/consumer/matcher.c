@@ -6,11 +6,9 @@
 
 #include "broker/group/consumer/re2_syntax.h"
 
-enum {
-    LONGEST_TOPIC_NAME = 249,
-    NO_CHARACTER = -1,
-    REPLACEMENT_CHARACTER = 0xFFFD,
-};
+constexpr int LONGEST_TOPIC_NAME = 249;
+constexpr int NO_CHARACTER = -1;
+constexpr int REPLACEMENT_CHARACTER = 0xFFFD;
 
 struct matcher {
     struct bytes pattern;

@@ -7,10 +7,8 @@
 
 #include "broker/base/crypto.h"
 
-enum {
-    AUTHORITY_DAYS = 3650,
-    SERVER_DAYS = 397, /* Some clients refuse a longer life. */
-};
+constexpr int AUTHORITY_DAYS = 3650;
+constexpr int SERVER_DAYS = 397; /* Some clients refuse a longer life. */
 
 /* Valid since yesterday, for clients whose clocks are behind. */
 static X509 *certificate_new(const char *name, EVP_PKEY *key, int days)

@@ -14,7 +14,7 @@ struct authority {
     X509 *certificate;
 };
 
-bool authority_make(struct authority *authority, struct problem *problem);
+[[nodiscard]] bool authority_make(struct authority *authority, struct problem *problem);
 /* From PEM text that has both parts. False if it lacks one, or they have expired. */
 bool authority_read(struct authority *authority, struct bytes pem);
 /* Appends its certificate in PEM, and perhaps its key. */
@@ -22,5 +22,5 @@ void authority_write(const struct authority *authority, bool with_key, struct bu
 void authority_free(struct authority *authority);
 
 /* Gives the context a new key, and a certificate for these host names and addresses. */
-bool authority_certify(const struct authority *authority, struct bytes_array hosts,
-                       SSL_CTX *context, struct problem *problem);
+[[nodiscard]] bool authority_certify(const struct authority *authority, struct bytes_array hosts,
+                                     SSL_CTX *context, struct problem *problem);

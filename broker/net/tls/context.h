@@ -34,7 +34,7 @@ static inline bool pem_is_given(struct pem pem)
 }
 
 /* Both give NULL on failure. A server whose setup has no key gets none. */
-SSL_CTX *tls_server_context(const struct tls_setup *setup, struct problem *problem);
-SSL_CTX *tls_client_context(const struct tls_setup *setup, struct problem *problem);
+[[nodiscard]] SSL_CTX *tls_server_context(const struct tls_setup *setup, struct problem *problem);
+[[nodiscard]] SSL_CTX *tls_client_context(const struct tls_setup *setup, struct problem *problem);
 /* Accepts NULL. */
 void tls_context_free(SSL_CTX *context);

@@ -10,9 +10,7 @@
 
 #include "broker/net/system.h"
 
-enum {
-    LONGEST_PEM = 8192
-};
+constexpr int LONGEST_PEM = 8192;
 
 static bool write_pem(int file, const struct authority *authority, bool with_key)
 {

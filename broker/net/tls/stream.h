@@ -6,14 +6,13 @@
 
 #include "protocol/support/problem.h"
 
-enum {
-    TLS_RECORD_SIZE = 16 * 1024
-};
+constexpr int TLS_RECORD_SIZE = 16 * 1024;
 
 /* The handshake happens within the first reads. NULL for want of memory. */
-SSL *tls_accept(SSL_CTX *context, int socket);
+[[nodiscard]] SSL *tls_accept(SSL_CTX *context, int socket);
 /* Shakes hands on a blocking socket, and checks that the certificate is for `host`. */
-SSL *tls_connect(SSL_CTX *context, int socket, const char *host, struct problem *problem);
+[[nodiscard]] SSL *tls_connect(SSL_CTX *context, int socket, const char *host,
+                               struct problem *problem);
 /* Leaves the socket open. Accepts NULL. */
 void tls_close(SSL *tls);
 

@@ -12,7 +12,7 @@ static struct client *client;
 static void start(struct world *started)
 {
     world = started;
-    ck_assert(admin_create_listed_topics(world->broker->cluster, &(struct problem){0}));
+    ck_assert(new_topic_create_listed(world->broker->cluster, &(struct problem){0}));
     client = world_connect(world, 1, "admin");
 }
 

@@ -47,8 +47,8 @@ static bool gets_in(enum mechanism mechanism, const char *name, const char *pass
 {
     begin(mechanism);
     bool succeeded =
-        client_log_in(&(struct credentials){mechanism, bytes_of(name), bytes_of(password)},
-                      &(struct token_carrier){carry}, &problem);
+        client_login_run(&(struct credentials){mechanism, bytes_of(name), bytes_of(password)},
+                         &(struct token_carrier){carry}, &problem);
     ck_assert_int_eq(login->phase, succeeded ? LOGIN_SUCCEEDED : LOGIN_FAILED);
     return succeeded;
 }
@@ -83,7 +83,7 @@ START_TEST(scram_gives_the_published_proofs)
     const char *nonce = "rOprNGfwEbeRWgbNEkqO%hvYDpWUa2RaTCAfuxFIlj)hNlF$k0";
     struct scram_keys keys =
         scram_derive_keys(MECHANISM_SCRAM_SHA_256, BYTES("pencil"),
-                          base64_decode(BYTES("W22ZaJ0SNY7soEsUEjb6gQ=="), &arena), 4096);
+                          scram_from_base64(BYTES("W22ZaJ0SNY7soEsUEjb6gQ=="), &arena), 4096);
     struct scram_proofs proofs =
         scram_prove(MECHANISM_SCRAM_SHA_256, &keys, BYTES("n=user,r=rOprNGfwEbeRWgbNEkqO"),
                     arena_printf(&arena, "r=%s,s=W22ZaJ0SNY7soEsUEjb6gQ==,i=4096", nonce),
@@ -135,7 +135,7 @@ START_TEST(a_recorded_exchange_does_not_get_in_again)
 {
     struct bytes answer;
     begin(MECHANISM_SCRAM_SHA_512);
-    ck_assert(client_log_in(
+    ck_assert(client_login_run(
         &(struct credentials){MECHANISM_SCRAM_SHA_512, BYTES("alice"), BYTES("secret")},
         &(struct token_carrier){record}, &problem));
     begin(MECHANISM_SCRAM_SHA_512);

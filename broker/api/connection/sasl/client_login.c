@@ -4,9 +4,7 @@
 #include "protocol/support/words.h"
 
 /* As in Kafka. A broker that asks for more could keep a client busy for hours. */
-enum {
-    MOST_ITERATIONS = 16384
-};
+constexpr int MOST_ITERATIONS = 16384;
 
 static bool log_in_plain(const struct credentials *credentials, struct token_carrier *carrier,
                          struct arena *arena, struct problem *problem)
@@ -31,7 +29,7 @@ static bool log_in_scram(const struct credentials *credentials, struct token_car
     struct bytes server_first = arena_copy(arena, answer);
     struct bytes rest = server_first;
     struct bytes nonce = scram_take(&rest, 'r');
-    struct bytes salt = base64_decode(scram_take(&rest, 's'), arena);
+    struct bytes salt = scram_from_base64(scram_take(&rest, 's'), arena);
     if (!bytes_starts_with(nonce, own_nonce) || bytes_is_null(salt) ||
         !bytes_to_integer(scram_take(&rest, 'i'), &iterations) || iterations < SCRAM_ITERATIONS ||
         iterations > MOST_ITERATIONS)
@@ -45,12 +43,12 @@ static bool log_in_scram(const struct credentials *credentials, struct token_car
     return carrier->exchange(carrier,
                              arena_printf(arena, "%s,p=%s", final.data, proofs.client.data),
                              &answer, problem) &&
-           (secrets_equal(scram_take(&answer, 'v'), proofs.server) ||
+           (crypto_secrets_equal(scram_take(&answer, 'v'), proofs.server) ||
             problem_set(problem, "the broker could not show that it knows the password"));
 }
 
-bool client_log_in(const struct credentials *credentials, struct token_carrier *carrier,
-                   struct problem *problem)
+bool client_login_run(const struct credentials *credentials, struct token_carrier *carrier,
+                      struct problem *problem)
 {
     struct arena arena = {0};
     crypto_start();

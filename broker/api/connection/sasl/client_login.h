@@ -17,5 +17,5 @@ struct token_carrier {
 };
 
 /* With SCRAM it also fails if the broker cannot show that it knows the password. */
-bool client_log_in(const struct credentials *credentials, struct token_carrier *carrier,
-                   struct problem *problem);
+[[nodiscard]] bool client_login_run(const struct credentials *credentials,
+                                    struct token_carrier *carrier, struct problem *problem);

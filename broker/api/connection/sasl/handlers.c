@@ -22,11 +22,7 @@ enum reply handle_sasl_handshake(struct call *call, const struct sasl_handshake_
     return REPLY_NOW;
 }
 
-void refuse_sasl_handshake(struct call *call, const struct sasl_handshake_request *request,
-                           struct sasl_handshake_response *response, enum kafka_error error)
-{
-    response->error_code = error;
-}
+DEFINE_PLAIN_REFUSAL(sasl_handshake)
 
 enum reply handle_sasl_authenticate(struct call *call,
                                     const struct sasl_authenticate_request *request,

@@ -5,9 +5,7 @@
 #include "broker/base/crypto.h"
 
 /* What is kept of a first SCRAM message until the second. */
-enum {
-    LONGEST_SCRAM_TOKEN = 4096
-};
+constexpr int LONGEST_SCRAM_TOKEN = 4096;
 
 static const char other_identity[] =
     "Authentication failed: Client requested an authorization id that is different from username";
@@ -58,7 +56,7 @@ static bool step_plain(struct login *login, struct bytes token, struct arena *ar
         return refuse(answer, "Authentication failed: password not specified");
     /* An unknown name takes as long as a wrong password. */
     const struct user *user = login->user = users_find(login->users, MECHANISM_PLAIN, name);
-    if (!secrets_equal(token, user != NULL ? user->password : BYTES("")) || user == NULL)
+    if (!crypto_secrets_equal(token, user != NULL ? user->password : BYTES("")) || user == NULL)
         return refuse(answer, "Authentication failed: Invalid username or password");
     if (identity.size > 0 && !bytes_equal(identity, name))
         return refuse(answer, other_identity);
@@ -97,12 +95,13 @@ static bool start_scram(struct login *login, struct bytes token, struct arena *a
         return refuse(answer, other_identity);
 
     login->user = user;
-    user_keys(user, login->mechanism);
+    users_keys(user, login->mechanism);
     login->nonce =
         arena_printf(&login->arena, "%.*s%s", BYTES_ARGS(client_nonce), scram_nonce(arena).data);
-    login->server_first = arena_printf(
-        &login->arena, "r=%s,s=%s,i=%d", login->nonce.data,
-        base64_encode((struct bytes){user->salt, sizeof user->salt}, arena).data, SCRAM_ITERATIONS);
+    login->server_first =
+        arena_printf(&login->arena, "r=%s,s=%s,i=%d", login->nonce.data,
+                     scram_to_base64((struct bytes){user->salt, sizeof user->salt}, arena).data,
+                     SCRAM_ITERATIONS);
     *answer = arena_copy(arena, login->server_first);
     return true;
 }
@@ -127,9 +126,9 @@ static bool finish_scram(struct login *login, struct bytes token, struct arena *
     struct bytes signed_part = {token.data, (size_t)(last_comma - token.data)};
     struct bytes proof_field = {last_comma + 1, token.size - signed_part.size - 1};
     struct scram_proofs proofs =
-        scram_prove(login->mechanism, user_keys(login->user, login->mechanism), login->client_first,
-                    login->server_first, signed_part, arena);
-    if (!secrets_equal(scram_take(&proof_field, 'p'), proofs.client))
+        scram_prove(login->mechanism, users_keys(login->user, login->mechanism),
+                    login->client_first, login->server_first, signed_part, arena);
+    if (!crypto_secrets_equal(scram_take(&proof_field, 'p'), proofs.client))
         return refuse_scram(login, "", arena, answer);
     *answer = arena_printf(arena, "v=%s", proofs.server.data);
     login->phase = LOGIN_SUCCEEDED;

@@ -25,10 +25,11 @@ struct login {
 /* A success puts a copy of the user's name in *principal, for bytes_free(). */
 struct login *login_new(struct users *users, struct bytes *principal);
 /* False if the listener does not offer the mechanism. */
-bool login_choose(struct login *login, struct bytes mechanism, bool has_bare_tokens);
+[[nodiscard]] bool login_choose(struct login *login, struct bytes mechanism, bool has_bare_tokens);
 
 /* *answer, in `arena`, is the token to send back. After false it is the reason for the refusal,
  * which has a NUL after its end and repeats nothing that the client sent. */
-bool login_step(struct login *login, struct bytes token, struct arena *arena, struct bytes *answer);
+[[nodiscard]] bool login_step(struct login *login, struct bytes token, struct arena *arena,
+                              struct bytes *answer);
 /* Accepts NULL. */
 void login_free(struct login *login);

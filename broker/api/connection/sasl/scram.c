@@ -76,8 +76,8 @@ struct scram_proofs scram_prove(enum mechanism mechanism, const struct scram_key
         client[i] ^= keys->client[i];
     sign(hash, keys->server, transcript, server);
     return (struct scram_proofs){
-        base64_encode((struct bytes){(const char *)client, keys->size}, arena),
-        base64_encode((struct bytes){(const char *)server, keys->size}, arena),
+        scram_to_base64((struct bytes){(const char *)client, keys->size}, arena),
+        scram_to_base64((struct bytes){(const char *)server, keys->size}, arena),
     };
 }
 
@@ -93,7 +93,7 @@ struct bytes scram_nonce(struct arena *arena)
 {
     char raw[18];
     crypto_random(raw, sizeof raw);
-    return base64_encode((struct bytes){raw, sizeof raw}, arena);
+    return scram_to_base64((struct bytes){raw, sizeof raw}, arena);
 }
 
 struct bytes scram_escape(struct bytes name, struct arena *arena)
@@ -109,7 +109,7 @@ struct bytes scram_escape(struct bytes name, struct arena *arena)
     return (struct bytes){escaped, (size_t)(out - escaped)};
 }
 
-struct bytes base64_encode(struct bytes raw, struct arena *arena)
+struct bytes scram_to_base64(struct bytes raw, struct arena *arena)
 {
     char *text = arena_alloc(arena, (raw.size + 2) / 3 * 4 + 1);
     int size =
@@ -117,7 +117,7 @@ struct bytes base64_encode(struct bytes raw, struct arena *arena)
     return (struct bytes){text, (size_t)size};
 }
 
-struct bytes base64_decode(struct bytes text, struct arena *arena)
+struct bytes scram_from_base64(struct bytes text, struct arena *arena)
 {
     char *raw = arena_alloc(arena, text.size);
     int size =

@@ -15,9 +15,7 @@ extern const char *const mechanism_names;
 
 struct bytes mechanism_name(enum mechanism mechanism);
 
-enum {
-    SCRAM_ITERATIONS = 4096
-};
+constexpr int SCRAM_ITERATIONS = 4096;
 
 /* What a password comes to, once salted. Slow to make, by design. */
 struct scram_keys {
@@ -48,6 +46,6 @@ struct bytes scram_nonce(struct arena *arena);
 /* In a name, "=2C" stands for a comma and "=3D" for an equals sign. */
 struct bytes scram_escape(struct bytes name, struct arena *arena);
 
-struct bytes base64_encode(struct bytes raw, struct arena *arena);
+struct bytes scram_to_base64(struct bytes raw, struct arena *arena);
 /* Null if it is malformed. */
-struct bytes base64_decode(struct bytes text, struct arena *arena);
+struct bytes scram_from_base64(struct bytes text, struct arena *arena);

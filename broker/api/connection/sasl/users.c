@@ -162,7 +162,7 @@ struct user *users_find(const struct users *users, enum mechanism mechanism, str
     return NULL;
 }
 
-const struct scram_keys *user_keys(struct user *user, enum mechanism mechanism)
+const struct scram_keys *users_keys(struct user *user, enum mechanism mechanism)
 {
     if (user->keys[MECHANISM_SCRAM_SHA_256].size == 0 &&
         user->keys[MECHANISM_SCRAM_SHA_512].size == 0)

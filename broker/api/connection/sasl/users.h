@@ -22,10 +22,10 @@ struct users {
 };
 
 /* No problem quotes a password. End with users_free(), after a failure too. */
-bool users_load(struct users *users, const struct settings *settings, const char *listener,
-                struct problem *problem);
+[[nodiscard]] bool users_load(struct users *users, const struct settings *settings,
+                              const char *listener, struct problem *problem);
 void users_free(struct users *users);
 
 /* By the name as that mechanism spells it. NULL if there is none. */
 struct user *users_find(const struct users *users, enum mechanism mechanism, struct bytes name);
-const struct scram_keys *user_keys(struct user *user, enum mechanism mechanism);
+const struct scram_keys *users_keys(struct user *user, enum mechanism mechanism);

@@ -1,4 +1,4 @@
-#include "broker/api/admin/repeats.h"
+#include "broker/api/lists.h"
 
 #include <stdlib.h>
 
@@ -11,8 +11,8 @@ static int compare_keys(const void *left, const void *right)
     return order != 0 ? order : (a > b) - (a < b);
 }
 
-const uint8_t *find_repeats(const struct bytes *keys, size_t stride, int32_t count,
-                            struct arena *arena)
+const uint8_t *lists_find_repeats(const struct bytes *keys, size_t stride, int32_t count,
+                                  struct arena *arena)
 {
     size_t total = (size_t)MAX(count, 0);
     uint8_t *occurrences = arena_calloc(arena, total, 1);
@@ -33,4 +33,26 @@ const uint8_t *find_repeats(const struct bytes *keys, size_t stride, int32_t cou
     }
     free(sorted);
     return occurrences;
+}
+
+void lists_move_to_front(struct arena *arena, struct any_array *array, size_t item_size,
+                         bool (*comes_first)(const void *item))
+{
+    if (array->count < 2)
+        return;
+    char *front = array->items;
+    char *rest = arena_alloc(arena, array->count * item_size);
+    size_t rest_size = 0;
+
+    for (int32_t i = 0; i < array->count; i++) {
+        const char *item = (const char *)array->items + i * item_size;
+        if (comes_first(item)) {
+            memmove(front, item, item_size);
+            front += item_size;
+        } else {
+            memcpy(rest + rest_size, item, item_size);
+            rest_size += item_size;
+        }
+    }
+    memcpy(front, rest, rest_size);
 }
