@@ -92,7 +92,7 @@ static json_t *member_to_json(const struct member *member, bool is_leader)
     json_object_update_new(
         json, json_pack("{so sb sb ss so}", "host", bytes_to_json(member->identity.client_host),
                         "leader", is_leader, "connected", peer_is_present(member->peer), "activity",
-                        activity_name(present_activity(member->lane)), "assignment",
+                        lane_activity_name(present_activity(member->lane)), "assignment",
                         assignment_to_json(member)));
     return json;
 }
@@ -144,7 +144,7 @@ json_t *group_to_json(const struct group *group)
 
     FOR_EACH_MEMBER (member, group)
         json_array_append_new(members, member_to_json(member, member == leader));
-    describe_present(&status, group);
+    history_describe_present(&status, group);
     json_object_update_new(json, json_pack("{so so so so sI}", "members", members, "offsets",
                                            offsets_to_json(lag.partitions), "waiting_for",
                                            expectations_to_json(group, &arena), "status",
@@ -156,7 +156,7 @@ json_t *group_to_json(const struct group *group)
 
 static void add_period(json_t *periods, enum activity activity, int64_t from_ms)
 {
-    json_array_append_new(periods, json_pack("{ss sI}", "activity", activity_name(activity),
+    json_array_append_new(periods, json_pack("{ss sI}", "activity", lane_activity_name(activity),
                                              "from_ms", (json_int_t)from_ms));
 }
 

@@ -124,7 +124,7 @@ static json_t *tell(const struct rebalance *rebalance)
 {
     struct buffer text = {0};
 
-    describe_rebalance(&text, rebalance);
+    history_describe_rebalance(&text, rebalance);
     return sentence_to_json(&text);
 }
 
@@ -145,8 +145,9 @@ static json_t *times_to_json(const struct rebalance *rebalance)
 static json_t *rebalance_to_json(const struct rebalance *rebalance)
 {
     bool is_known = !rebalance->partitions_unknown;
-    json_t *json = json_pack("{si ss si}", "generation", rebalance->generation, "outcome",
-                             outcome_name(rebalance->outcome), "members", rebalance->member_count);
+    json_t *json =
+        json_pack("{si ss si}", "generation", rebalance->generation, "outcome",
+                  rebalance_outcome_name(rebalance->outcome), "members", rebalance->member_count);
 
     json_object_update_new(json, trigger_to_json(&rebalance->triggers[0]));
     json_object_update_new(json, times_to_json(rebalance));
@@ -186,8 +187,8 @@ json_t *explanation_to_json(const struct group *group)
 
     DL_FOREACH (group->history != NULL ? group->history->rebalances : NULL, rebalance)
         json_array_append_new(history, rebalance_to_json(rebalance));
-    describe_present(&status, group);
-    describe_totals(&totals, group->history);
+    history_describe_present(&status, group);
+    history_describe_totals(&totals, group->history);
     return json_pack("{so sI so so so}", "group", bytes_to_json(group->id), "now_ms",
                      (json_int_t)group->groups->env->clock->now_ms, "rebalances", history, "totals",
                      sentence_to_json(&totals), "status", sentence_to_json(&status));

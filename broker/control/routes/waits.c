@@ -117,12 +117,12 @@ static struct control_reply timed_out(const struct group_wait *wait, const struc
     struct buffer text = {0};
 
     buffer_printf(&text, "waited ");
-    describe_duration(&text, wait->timeout_ms);
+    history_describe_duration(&text, wait->timeout_ms);
     buffer_printf(&text, " for");
     describe_conditions(&text, wait);
     buffer_printf(&text, ". ");
     if (group != NULL)
-        describe_present(&text, group);
+        history_describe_present(&text, group);
     else
         buffer_printf(&text, "There is no group %.*s.", BYTES_ARGS(wait->call->parts[0]));
     if (group != NULL && wait->lag != ANY)

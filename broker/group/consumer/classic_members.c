@@ -102,7 +102,7 @@ static bool read_join(struct join *join)
         profile->rack_id = subscription->rack_id;
     if (request->rebalance_timeout_ms != -1)
         profile->rebalance_timeout_ms = request->rebalance_timeout_ms;
-    profile->topics = names_sorted(subscription->topics, arena);
+    profile->topics = topic_names_sorted(subscription->topics, arena);
     profile->regex = BYTES("");
     profile->session_timeout_ms = request->session_timeout_ms;
     profile->protocols = read_protocols(request->protocols, arena);

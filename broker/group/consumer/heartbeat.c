@@ -111,7 +111,8 @@ static void read_profile(struct heartbeat *beat)
     if (!bytes_is_null(request->server_assignor))
         profile->assignor = request->server_assignor;
     if (request->subscribed_topic_names.count != NULL_ARRAY)
-        profile->topics = names_sorted(request->subscribed_topic_names, beat->exchange->arena);
+        profile->topics =
+            topic_names_sorted(request->subscribed_topic_names, beat->exchange->arena);
     if (!bytes_is_null(request->subscribed_topic_regex))
         profile->regex = request->subscribed_topic_regex;
     profile->session_timeout_ms = 0;

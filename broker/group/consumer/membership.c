@@ -42,7 +42,7 @@ static bool profiles_equal(const struct consumer_profile *a, const struct consum
            bytes_equal(a->rack_id, b->rack_id) && bytes_equal(a->client_id, b->client_id) &&
            bytes_equal(a->client_host, b->client_host) &&
            a->rebalance_timeout_ms == b->rebalance_timeout_ms &&
-           names_equal(a->topics, b->topics) && bytes_equal(a->regex, b->regex) &&
+           topic_names_equal(a->topics, b->topics) && bytes_equal(a->regex, b->regex) &&
            bytes_equal(a->assignor, b->assignor) &&
            a->session_timeout_ms == b->session_timeout_ms &&
            protocols_equal(a->protocols, b->protocols);
@@ -65,7 +65,7 @@ static bool changes_assignor(const struct consumer_group *group, struct bytes ol
 static bool needs_next_epoch(const struct consumer_group *group, const struct consumer_profile *old,
                              const struct consumer_profile *profile)
 {
-    if (!names_equal(old->topics, profile->topics) ||
+    if (!topic_names_equal(old->topics, profile->topics) ||
         changes_assignor(group, old->assignor, profile->assignor))
         return true;
     if (bytes_equal(old->regex, profile->regex))
@@ -98,7 +98,7 @@ static bool commit_profile(struct consumer_group *group, struct member_update *u
     struct consumer_seat_key key = {group->core->id,
                                     is_new ? group->next_number : update->consumer->number};
 
-    update->subscription_changed = !names_equal(old->topics, update->profile.topics) ||
+    update->subscription_changed = !topic_names_equal(old->topics, update->profile.topics) ||
                                    !bytes_equal(old->regex, update->profile.regex);
     consumer_stage_profile(store, &key, &update->profile);
     assert(!(is_new && update->takes_over));

@@ -69,7 +69,7 @@ static bool read_convert(const struct group *group, const struct classic_group_r
         .client_id = member->client_id,
         .client_host = member->client_host,
         .rebalance_timeout_ms = member->rebalance_timeout_ms,
-        .topics = names_sorted(subscription->topics, arena),
+        .topics = topic_names_sorted(subscription->topics, arena),
         .session_timeout_ms = member->session_timeout_ms,
     };
     FOR_EACH (offered, member->protocols)
@@ -101,7 +101,7 @@ static bool upgrade_live_group(struct group *group, struct verdict *verdict)
     for (int32_t i = 0; i < classic.members.count; i++) {
         if (!read_convert(group, &classic, &classic.members.items[i], &converts[i], verdict))
             return false;
-        hash += names_hash(group->groups->cluster, converts[i].profile.topics);
+        hash += topic_names_hash(group->groups->cluster, converts[i].profile.topics);
     }
     group->type->stage_removal(group);
     consumer_stage_group(env->store, group->id,

@@ -36,7 +36,8 @@ static struct consumer_step drop_unsubscribed(const struct consumer *consumer,
     struct partition_set kept = {0}, dropped = {0};
 
     FOR_EACH (held, consumer->assigned)
-        partition_set_add(arena, topics_include(topics, held->topic_id) ? &kept : &dropped, *held);
+        partition_set_add(arena, topic_array_includes(topics, held->topic_id) ? &kept : &dropped,
+                          *held);
     if (dropped.count == 0)
         return stay_put(consumer);
 
@@ -59,7 +60,7 @@ static struct consumer_step take_free_partitions(const struct consumer *consumer
 
     ARRAY_RESERVE(arena, &next.assigned, consumer->target.count);
     FOR_EACH (wanted, consumer->target) {
-        if (!topics_include(topics, wanted->topic_id))
+        if (!topic_array_includes(topics, wanted->topic_id))
             continue;
         const struct assigned_partition *held =
             partition_set_find(consumer->assigned, wanted->topic_id, wanted->index);
@@ -82,7 +83,8 @@ static struct consumer_step approach_target(const struct consumer *consumer,
 
     ARRAY_RESERVE(arena, &next.assigned, consumer->assigned.count);
     FOR_EACH (held, consumer->assigned) {
-        bool stays = includes(consumer->target, held) && topics_include(topics, held->topic_id);
+        bool stays =
+            includes(consumer->target, held) && topic_array_includes(topics, held->topic_id);
         partition_set_add(arena, stays ? &next.assigned : &next.revoking, *held);
     }
     return may_hold_any(owned, next.revoking) ? next : take_free_partitions(consumer, arena);

@@ -10,7 +10,7 @@ static int by_name(const void *left, const void *right)
     return bytes_compare(*(const struct bytes *)left, *(const struct bytes *)right);
 }
 
-struct bytes_array names_sorted(struct bytes_array names, struct arena *arena)
+struct bytes_array topic_names_sorted(struct bytes_array names, struct arena *arena)
 {
     struct bytes_array sorted = {0};
 
@@ -25,7 +25,7 @@ struct bytes_array names_sorted(struct bytes_array names, struct arena *arena)
     return sorted;
 }
 
-bool names_equal(struct bytes_array a, struct bytes_array b)
+bool topic_names_equal(struct bytes_array a, struct bytes_array b)
 {
     if (a.count != b.count)
         return false;
@@ -153,7 +153,7 @@ static uint64_t topic_fingerprint(const struct topic *topic)
     return halves[0] + (halves[1] | 1) * (uint64_t)topic->partition_count;
 }
 
-uint64_t names_hash(const struct cluster *cluster, struct bytes_array names)
+uint64_t topic_names_hash(const struct cluster *cluster, struct bytes_array names)
 {
     uint64_t hash = 0;
 
@@ -206,7 +206,7 @@ static int id_against_topic(const void *id, const void *item)
     return memcmp(id, &(*(const struct topic *const *)item)->id, sizeof(struct uuid));
 }
 
-bool topics_include(struct topic_array topics, struct uuid id)
+bool topic_array_includes(struct topic_array topics, struct uuid id)
 {
     return bsearch(&id, topics.items, topics.count, sizeof *topics.items, id_against_topic) != NULL;
 }
@@ -259,8 +259,8 @@ static bool search_on(struct pattern *pattern, const struct cluster *cluster)
 /* Returns whether its matches changed. */
 static bool finish_search(struct pattern *pattern)
 {
-    struct bytes_array found = names_sorted(pattern->found, &pattern->found_arena);
-    bool changed = !names_equal(found, pattern->matches);
+    struct bytes_array found = topic_names_sorted(pattern->found, &pattern->found_arena);
+    bool changed = !topic_names_equal(found, pattern->matches);
 
     arena_free(&pattern->arena);
     pattern->arena = pattern->found_arena;

@@ -49,8 +49,8 @@ struct subscriptions {
          each = each->by_key.next)
 
 /* A sorted copy of the array without repeats. It borrows the names. */
-struct bytes_array names_sorted(struct bytes_array names, struct arena *arena);
-bool names_equal(struct bytes_array a, struct bytes_array b);
+struct bytes_array topic_names_sorted(struct bytes_array names, struct arena *arena);
+bool topic_names_equal(struct bytes_array a, struct bytes_array b);
 
 /* `names` is sorted, and `regex` is empty for none. Both are copied. */
 struct subscription *subscriptions_acquire(struct subscriptions *all, struct bytes_array names,
@@ -65,12 +65,12 @@ bool subscriptions_include_name(const struct subscriptions *all, struct bytes na
 /* The topics that exist, sorted by id. Lent until topics or subscriptions next change. */
 struct topic_array subscription_topics(const struct subscriptions *all,
                                        struct subscription *subscription);
-bool topics_include(struct topic_array topics, struct uuid id);
+bool topic_array_includes(struct topic_array topics, struct uuid id);
 
 /* A sum over members and their topics, which changes when one is created, grown or deleted. */
 uint64_t subscriptions_hash(const struct subscriptions *all);
 /* What a member with these distinct names adds to it. */
-uint64_t names_hash(const struct cluster *cluster, struct bytes_array names);
+uint64_t topic_names_hash(const struct cluster *cluster, struct bytes_array names);
 
 /* Whether there are new patterns or topics, and the latest search is over `interval_ms` old. */
 bool subscriptions_search_is_due(const struct subscriptions *all, int64_t interval_ms);

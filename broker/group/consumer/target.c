@@ -161,7 +161,7 @@ static void enter_previous_target(const struct numbering *numbering, int32_t mem
 
     FOR_EACH (held, consumer->target) {
         if (topic == NULL || !uuid_equal(topic->topic->id, held->topic_id))
-            topic = topics_include(consumer->subscription->topics, held->topic_id)
+            topic = topic_array_includes(consumer->subscription->topics, held->topic_id)
                         ? find_topic(numbering, held->topic_id)
                         : NULL;
         if (topic != NULL && held->index < topic->topic->partition_count)

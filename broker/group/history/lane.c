@@ -2,7 +2,7 @@
 
 constexpr int64_t HEARTBEAT_JITTER_MS = 500;
 
-const char *activity_name(enum activity activity)
+const char *lane_activity_name(enum activity activity)
 {
     return (const char *[]){"waiting", "consuming", "silent"}[activity];
 }

@@ -70,4 +70,4 @@ void lane_refresh(struct member_lane *lane);
 int64_t lane_silent_since_ms(const struct member_lane *lane);
 /* Gives when it stopped: at its last sign of life, or else at `otherwise_ms`. */
 int64_t lane_fall_silent(struct member_lane *lane, int64_t otherwise_ms);
-const char *activity_name(enum activity activity);
+const char *lane_activity_name(enum activity activity);

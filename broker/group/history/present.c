@@ -61,7 +61,7 @@ static void describe_expectations(struct buffer *text, struct expectation_array 
         buffer_printf(text, " to %s; %sits %s ends in ", each->action,
                       peer_is_present(each->member->peer) ? "" : "it is not connected, and ",
                       each->deadline);
-        describe_duration(text, each->deadline_in_ms);
+        history_describe_duration(text, each->deadline_in_ms);
         buffer_printf(text, ".");
     }
     if (list.count > MOST_NAMED)
@@ -82,12 +82,12 @@ static void describe_absent_members(struct buffer *text, const struct group *gro
         buffer_printf(text, " ");
         describe_member(text, member);
         buffer_printf(text, " is not connected, and its session ends in ");
-        describe_duration(text, MAX(member->session.timer.due_ms - now_of(group), 0));
+        history_describe_duration(text, MAX(member->session.timer.due_ms - now_of(group), 0));
         buffer_printf(text, ".");
     }
 }
 
-void describe_present(struct buffer *text, const struct group *group)
+void history_describe_present(struct buffer *text, const struct group *group)
 {
     const struct group_summary summary = group_summarize(group);
     const struct awaited newcomers = group->type->awaits_newcomers != NULL
@@ -101,7 +101,7 @@ void describe_present(struct buffer *text, const struct group *group)
     describe_expectations(text, group_expectations(group, &arena));
     if (newcomers.action != NULL) {
         buffer_printf(text, " It waits for %s, for at most ", newcomers.action);
-        describe_duration(text, MAX(newcomers.deadline_ms - now_of(group), 0));
+        history_describe_duration(text, MAX(newcomers.deadline_ms - now_of(group), 0));
         buffer_printf(text, ".");
     }
     describe_absent_members(text, group);

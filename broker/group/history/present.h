@@ -17,4 +17,4 @@ DECLARE_VALUE_ARRAY(expectation_array, struct expectation)
 struct expectation_array group_expectations(const struct group *group, struct arena *arena);
 
 /* In whole sentences. Clients' text goes in as it is. */
-void describe_present(struct buffer *text, const struct group *group);
+void history_describe_present(struct buffer *text, const struct group *group);

@@ -39,7 +39,7 @@ static void log_trigger(const struct history *history, const char *event, int32_
     int32_t member_count = group_member_count(history->group);
     struct buffer text = {0};
 
-    describe_trigger(&text, trigger);
+    history_describe_trigger(&text, trigger);
     log_info(history->env->logger, "group %.*s: %s generation %d with %d %s: %.*s",
              BYTES_ARGS(history->group->id), event, generation, member_count,
              member_count == 1 ? "member" : "members", BYTES_ARGS(buffer_bytes(&text)));
@@ -161,7 +161,7 @@ static void close_rebalance(struct history *history, struct rebalance *rebalance
     rebalance->ended_ms = history->env->clock->now_ms;
     *(rebalance->join_ms < 0 ? &rebalance->join_ms : &rebalance->sync_ms) =
         end_phase(history, rebalance);
-    describe_course(&text, rebalance);
+    history_describe_course(&text, rebalance);
     log_info(history->env->logger, "group %.*s: rebalance to generation %d ended. %.*s",
              BYTES_ARGS(history->group->id), rebalance->generation,
              BYTES_ARGS(buffer_bytes(&text)));

@@ -2,13 +2,13 @@
 
 #include <inttypes.h>
 
-const char *outcome_name(enum outcome outcome)
+const char *rebalance_outcome_name(enum outcome outcome)
 {
     return (const char *[]){"in_progress", "stable", "empty", "interrupted",
                             "no_rebalance"}[outcome];
 }
 
-void describe_duration(struct buffer *text, int64_t ms)
+void history_describe_duration(struct buffer *text, int64_t ms)
 {
     if (ms < 1000)
         buffer_printf(text, "%" PRId64 " ms", ms);
@@ -46,7 +46,7 @@ static bool says_something(struct bytes reason)
            !bytes_equal((struct bytes){reason.data, MIN(reason.size, routine.size)}, routine);
 }
 
-void describe_trigger(struct buffer *text, const struct kept_trigger *trigger)
+void history_describe_trigger(struct buffer *text, const struct kept_trigger *trigger)
 {
     if (trigger->name.size > 0)
         buffer_printf(text, "%.*s %s", BYTES_ARGS(trigger->name),
@@ -55,7 +55,7 @@ void describe_trigger(struct buffer *text, const struct kept_trigger *trigger)
         buffer_printf(text, "%s", phrases[trigger->cause].of_group);
     if (trigger->silent_ms > 0) {
         buffer_printf(text, " after ");
-        describe_duration(text, trigger->silent_ms);
+        history_describe_duration(text, trigger->silent_ms);
     }
     if (trigger->detail.size > 0)
         buffer_printf(text, " (%.*s)", BYTES_ARGS(trigger->detail));
@@ -68,7 +68,7 @@ static void describe_waiting(struct buffer *text, const struct rebalance *rebala
     int32_t count = rebalance->member_count;
 
     buffer_printf(text, "%d %s settled in ", count, count == 1 ? "member" : "members");
-    describe_duration(text, rebalance_duration_ms(rebalance));
+    history_describe_duration(text, rebalance_duration_ms(rebalance));
     if ((count > 1 || rebalance->slowest_is_gone) && rebalance->slowest != NULL)
         buffer_printf(text, ", waiting longest for %.*s", BYTES_ARGS(rebalance->slowest->name));
     buffer_printf(text, ".");
@@ -83,7 +83,7 @@ static void describe_cost(struct buffer *text, bool is_known, int64_t moved, dou
         buffer_printf(text, " The assignments cannot be read, so the cost is unknown.");
 }
 
-void describe_course(struct buffer *text, const struct rebalance *rebalance)
+void history_describe_course(struct buffer *text, const struct rebalance *rebalance)
 {
     switch (rebalance->outcome) {
     case OUTCOME_OPEN:
@@ -97,7 +97,7 @@ void describe_course(struct buffer *text, const struct rebalance *rebalance)
         break;
     case OUTCOME_INTERRUPTED:
         buffer_printf(text, "The next rebalance interrupted it after ");
-        describe_duration(text, rebalance_duration_ms(rebalance));
+        history_describe_duration(text, rebalance_duration_ms(rebalance));
         buffer_printf(text, ".");
         break;
     case OUTCOME_NO_REBALANCE:
@@ -115,19 +115,19 @@ static void describe_later_triggers(struct buffer *text, const struct rebalance 
 
     for (int32_t i = 1; i < kept_count; i++) {
         buffer_printf(text, i == 1 ? ". Meanwhile " : "; ");
-        describe_trigger(text, &rebalance->triggers[i]);
+        history_describe_trigger(text, &rebalance->triggers[i]);
     }
     if (rebalance->trigger_count > kept_count)
         buffer_printf(text, "; and %d more", rebalance->trigger_count - kept_count);
 }
 
-void describe_rebalance(struct buffer *text, const struct rebalance *rebalance)
+void history_describe_rebalance(struct buffer *text, const struct rebalance *rebalance)
 {
     buffer_printf(text, "Generation %d: ", rebalance->generation);
-    describe_trigger(text, &rebalance->triggers[0]);
+    history_describe_trigger(text, &rebalance->triggers[0]);
     describe_later_triggers(text, rebalance);
     buffer_printf(text, ". ");
-    describe_course(text, rebalance);
+    history_describe_course(text, rebalance);
 }
 
 static void describe_causes(struct buffer *text, const struct rebalance_totals *totals)
@@ -144,7 +144,7 @@ static void describe_causes(struct buffer *text, const struct rebalance_totals *
     buffer_printf(text, ")");
 }
 
-void describe_totals(struct buffer *text, const struct history *history)
+void history_describe_totals(struct buffer *text, const struct history *history)
 {
     int64_t count = history != NULL ? history->totals.begun : 0;
 
@@ -156,7 +156,7 @@ void describe_totals(struct buffer *text, const struct history *history)
     buffer_printf(text, "In all, %" PRId64 " %s", count, count == 1 ? "rebalance" : "rebalances");
     describe_causes(text, totals);
     buffer_printf(text, " took ");
-    describe_duration(text, totals->duration_ms);
+    history_describe_duration(text, totals->duration_ms);
     buffer_printf(text, ".");
     describe_cost(text, !history_latest(history)->partitions_unknown, totals->partitions_moved,
                   totals->member_seconds_lost);

@@ -112,7 +112,7 @@ START_TEST(a_member_that_never_lets_go_is_awaited_and_then_removed)
     beat(&a);
     beat(&b);
     beat_for(MODEL_REBALANCE_TIMEOUT_MS - HEARTBEAT_MS, &a, &b);
-    describe_present(&text, group());
+    history_describe_present(&text, group());
     ck_assert_ptr_nonnull(
         strstr(text.data, "to revoke partitions; its rebalance timeout ends in 5.0 s"));
     buffer_free(&text);

@@ -286,7 +286,7 @@ START_TEST(the_present_names_who_is_awaited_and_until_when)
     send_join(a);
     client_disconnect(b->client);
     world_advance_ms(world, 4000);
-    describe_present(&text, tested_group(world));
+    history_describe_present(&text, tested_group(world));
     ck_assert_ptr_nonnull(strstr(text.data, "It waits for b (member b-"));
     ck_assert_ptr_nonnull(
         strstr(text.data, "to rejoin; it is not connected, and its session ends in 6.0 s."));
@@ -378,7 +378,7 @@ static bool present_says(const char *words)
 {
     struct buffer text = {0};
 
-    describe_present(&text, tested_group(world));
+    history_describe_present(&text, tested_group(world));
     bool says = strstr(text.data, words) != NULL;
     buffer_free(&text);
     return says;
@@ -430,7 +430,7 @@ START_TEST(a_group_that_only_holds_offsets_has_no_totals)
     struct buffer text = {0};
 
     call_commit(a, 0, 0);
-    describe_totals(&text, tested_group(world)->history);
+    history_describe_totals(&text, tested_group(world)->history);
     ck_assert_str_eq(text.data, "It has not rebalanced since muster started.");
     buffer_free(&text);
 }
