@@ -171,8 +171,8 @@ class TestSpring:
         return project
 
     @staticmethod
-    def without_junit(project, *classes_to_load, extra=""):
-        path = f"target/test-classes:{extra}:{(project.folder / 'jars.txt').read_text()}"
+    def without_junit(project, *classes_to_load):
+        path = f"target/test-classes:{(project.folder / 'jars.txt').read_text()}"
         command = ["java", *QUICK_JVM, "-cp", path, "ways.WithoutJUnit", *classes_to_load]
         return run(command, cwd=project.folder, env=WITHOUT_MUSTER, check=False)
 
@@ -204,6 +204,6 @@ class TestSpring:
         marker = tmp_path / "org/springframework/kafka/test/EmbeddedKafkaZKBroker.class"
         marker.parent.mkdir(parents=True)
         marker.touch()
-        result = self.without_junit(project, extra=tmp_path)
-        assert result.returncode != 0
-        assert "it needs spring-kafka-test 4.0 or later" in result.stderr
+        extra = f"-Dmaven.test.additionalClasspath={tmp_path}"
+        with pytest.raises(AssertionError, match=r"it needs spring-kafka-test 4\.0 or later"):
+            project.maven("surefire:test", "-Dtest=HandMadeWays", extra)
