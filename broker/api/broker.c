@@ -90,7 +90,8 @@ struct broker *broker_open(const struct broker_host *host, struct problem *probl
     broker->env = (struct env){.settings = host->settings,
                                .clock = host->clock,
                                .logger = host->logger,
-                               .random = host->random};
+                               .random = host->random,
+                               .next_warnings_ms = broker->next_warnings_ms};
     broker->env.findings = findings_new(host->clock);
     broker->apis = api_table_new();
     broker->faults = xcalloc(1, sizeof *broker->faults);

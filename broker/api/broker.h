@@ -20,6 +20,7 @@ struct broker_host {
 
 struct broker {
     struct env env;
+    int64_t next_warnings_ms[SETTING_COUNT];
     struct broker_host host;
     struct data_dir *data_dir; /* NULL under --memory. */
     struct cluster *cluster;

@@ -16,4 +16,10 @@ struct env {
     struct configs *configs;
     struct findings *findings;
     struct skip_report *skip_report; /* NULL unless time is being skipped. */
+    int64_t *next_warnings_ms;       /* One for each setting. */
 };
+
+/* Whether `wanted` is within the limit that this setting holds. If not, logs which to raise. */
+[[nodiscard]] bool env_admits(const struct env *env, enum setting_id limit, int64_t wanted);
+/* True at most once in ten seconds for each limit, so that refusals cannot flood the log. */
+bool env_may_warn(const struct env *env, enum setting_id limit);

@@ -9,8 +9,6 @@
 #include "protocol/codec/decode.h"
 #include "protocol/codec/encode.h"
 
-constexpr int WARNING_INTERVAL_MS = 10000;
-
 static void note_durable(void *owner)
 {
     struct partition *partition = owner;
@@ -264,14 +262,13 @@ static bool is_time_to_roll(const struct partition *partition, int64_t timestamp
 
 static void warn_of_full_memory(const struct partition *partition)
 {
-    struct cluster *cluster = partition->topic->cluster;
-    if (cluster->env->clock->real_ms < cluster->next_memory_warning_ms)
-        return;
-    cluster->next_memory_warning_ms = cluster->env->clock->real_ms + WARNING_INTERVAL_MS;
-    log_warning(cluster->env->logger,
-                "refusing records for %s-%d: memory is full; raise log.memory.limit.bytes, delete "
-                "records or topics, or use --data-dir",
-                partition->topic->name.data, partition->index);
+    const struct env *env = partition->topic->cluster->env;
+    if (env_may_warn(env, SETTING_ID_log_memory_limit_bytes))
+        log_warning(
+            env->logger,
+            "refusing records for %s-%d: memory is full; raise log.memory.limit.bytes, delete "
+            "records or topics, or use --data-dir",
+            partition->topic->name.data, partition->index);
 }
 
 int partition_append(struct partition *partition, struct batch *batch)

@@ -65,7 +65,6 @@ struct cluster {
 
     struct logs *logs;
     struct contents *contents; /* Of each partition that has any. */
-    int64_t next_memory_warning_ms;
     struct producer_quota producer_quota;
     struct timer retention_timer;
     struct timer cleaner_timer;

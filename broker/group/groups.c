@@ -1,13 +1,8 @@
 #include "broker/group/groups.h"
 
 #include <assert.h>
-#include <inttypes.h>
 
 #include "broker/cluster/coordinators.h"
-
-enum {
-    LIMIT_WARNING_INTERVAL_MS = 10000
-};
 
 struct group *groups_find(const struct groups *groups, struct bytes id)
 {
@@ -76,36 +71,18 @@ void group_clear_type(struct group *group, const struct group_type *type)
         group_set_type(group, group->groups->plain_type);
 }
 
-bool groups_admit(struct groups *groups, int64_t wanted, int64_t limit, const char *setting)
-{
-    const struct env *env = groups->env;
-
-    if (wanted <= limit)
-        return true;
-    if (env->clock->real_ms >= groups->next_limit_warning_ms) {
-        groups->next_limit_warning_ms = env->clock->real_ms + LIMIT_WARNING_INTERVAL_MS;
-        log_warning(env->logger,
-                    "refusing group requests that would pass %s=%" PRId64 "; raise it with --set",
-                    setting, limit);
-    }
-    return false;
-}
-
 bool groups_admit_group(struct groups *groups)
 {
-    return groups_admit(groups, HASH_CNT(by_id, groups->by_id) + 1,
-                        groups->env->settings->max_groups, "max.groups");
+    return env_admits(groups->env, SETTING_ID_max_groups, HASH_CNT(by_id, groups->by_id) + 1);
 }
 
 bool groups_admit_member(struct groups *groups)
 {
-    return groups_admit(groups, groups->member_count + 1, groups->env->settings->max_group_members,
-                        "max.group.members");
+    return env_admits(groups->env, SETTING_ID_max_group_members, groups->member_count + 1);
 }
 
 bool groups_admit_metadata(struct groups *groups, int64_t extra_bytes)
 {
-    return extra_bytes <= 0 || groups_admit(groups, groups->metadata_bytes + extra_bytes,
-                                            groups->env->settings->max_group_metadata_bytes,
-                                            "max.group.metadata.bytes");
+    return extra_bytes <= 0 || env_admits(groups->env, SETTING_ID_max_group_metadata_bytes,
+                                          groups->metadata_bytes + extra_bytes);
 }

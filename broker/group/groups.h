@@ -21,7 +21,6 @@ struct groups {
     int32_t member_count;
     int32_t pending_id_count;
     int64_t metadata_bytes;
-    int64_t next_limit_warning_ms;
 
     struct timer expiry_timer; /* Looks for old offsets and empty groups while any group exists. */
     struct cluster_listener cluster_listener;
@@ -163,8 +162,6 @@ void groups_watch_expiry(struct groups *groups);
 bool groups_admit_group(struct groups *groups);
 bool groups_admit_member(struct groups *groups);
 bool groups_admit_metadata(struct groups *groups, int64_t extra_bytes);
-/* Whether `wanted` is within `limit`; if not, logs which setting to raise. */
-bool groups_admit(struct groups *groups, int64_t wanted, int64_t limit, const char *setting);
 
 /* Without one nobody can be heard, so no deadline counts. The next starts each of them afresh. */
 bool group_has_coordinator(const struct group *group);

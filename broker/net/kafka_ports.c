@@ -11,7 +11,6 @@ enum {
     MOST_ACCEPTS_PER_TURN = 64,
     CONTROL_DESCRIPTORS = 8,
     ACCEPT_PAUSE_MS = 250,
-    WARNING_INTERVAL_MS = 10000,
 };
 
 static struct broker *broker_of(const struct kafka_ports *ports)
@@ -74,11 +73,9 @@ static void turn_away(struct kafka_ports *ports, int socket)
     const struct env *env = &broker_of(ports)->env;
 
     close(socket);
-    if (env->clock->real_ms < ports->next_warning_ms)
-        return;
-    ports->next_warning_ms = env->clock->real_ms + WARNING_INTERVAL_MS;
-    log_warning(env->logger,
-                "closing new connections: few descriptors are left; raise `ulimit -n`");
+    if (env_may_warn(env, SETTING_ID_max_connections))
+        log_warning(env->logger,
+                    "closing new connections: few descriptors are left; raise `ulimit -n`");
 }
 
 static void on_ready(struct port *ready, int listener)

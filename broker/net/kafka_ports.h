@@ -24,8 +24,7 @@ struct kafka_ports {
     struct kafka_port *items; /* Each listener's nodes in turn. */
     size_t count;
     struct cluster_listener node_listener;
-    int64_t descriptor_limit; /* Those from here up are kept for files and the control port. */
-    int64_t next_warning_ms;
+    int64_t descriptor_limit;  /* Those from here up are kept for files and the control port. */
     struct timer resume_timer; /* Runs while there is no descriptor to accept with. */
 };
 

@@ -173,8 +173,7 @@ static enum kafka_error renew_identity(struct txn *txn, struct producer_identity
 
 static enum kafka_error first_identity(struct txns *txns, struct txn_record *record)
 {
-    if (!txns_admit(txns, HASH_CNT(by_id, txns->by_id) + 1,
-                    txns->env->settings->max_transactional_ids, "max.transactional.ids"))
+    if (!env_admits(txns->env, SETTING_ID_max_transactional_ids, HASH_CNT(by_id, txns->by_id) + 1))
         return KAFKA_POLICY_VIOLATION;
     *record = (struct txn_record){.previous_producer_id = NO_PRODUCER_ID,
                                   .previous_epoch = NO_PRODUCER_EPOCH};
@@ -253,8 +252,7 @@ enum kafka_error txn_add(struct txn *txn, struct partition *const *partitions, s
     bool begins = txn->record.state != TXN_ONGOING;
     if (new_count == 0 && !begins)
         return KAFKA_NONE;
-    if (!txns_admit(txns, txns->participant_count + new_count, txns->env->settings->max_producers,
-                    "max.producers"))
+    if (!env_admits(txns->env, SETTING_ID_max_producers, txns->participant_count + new_count))
         return KAFKA_POLICY_VIOLATION;
     enum kafka_error error = txns_check_writable(txns, txn->id);
     if (error != KAFKA_NONE)

@@ -6,8 +6,6 @@
 
 constexpr int LONGEST_TOPIC_NAME = 249;
 constexpr int LONGEST_CLIENT_RETRY_MS = 300000;
-constexpr int LIMIT_WARNING_INTERVAL_MS = 10000;
-
 struct txn *txns_find(const struct txns *txns, struct bytes id)
 {
     struct txn *txn;
@@ -168,19 +166,6 @@ enum kafka_error txns_check_writable(const struct txns *txns, struct bytes id)
     bool is_down =
         home != NULL && (home->leader == NO_NODE || partition_is_under_min_in_sync(home));
     return is_down ? KAFKA_COORDINATOR_NOT_AVAILABLE : KAFKA_NONE;
-}
-
-bool txns_admit(struct txns *txns, int64_t wanted, int64_t limit, const char *setting)
-{
-    if (wanted <= limit)
-        return true;
-    int64_t now_ms = txns->env->clock->real_ms;
-    if (now_ms >= txns->next_limit_warning_ms) {
-        txns->next_limit_warning_ms = now_ms + LIMIT_WARNING_INTERVAL_MS;
-        log_warning(txns->env->logger, "refused a transactional request: %s (%lld) is reached",
-                    setting, (long long)limit);
-    }
-    return false;
 }
 
 void txns_stage(struct txns *txns, struct bytes id, struct txn_record record)

@@ -69,8 +69,6 @@ struct txns {
     struct ending *endings;
     struct ending *finished_endings; /* Their records go with the next commit. */
     int64_t next_ending_serial;
-
-    int64_t next_limit_warning_ms;
 };
 
 /* The body must not free the transaction. */
@@ -97,9 +95,6 @@ bool txn_includes(const struct txn *txn, const struct partition *partition);
 /* NONE, or COORDINATOR_NOT_AVAILABLE if the id's partition of __transaction_state takes no writes.
  * Ask before staging anything. */
 [[nodiscard]] enum kafka_error txns_check_writable(const struct txns *txns, struct bytes id);
-/* Whether `wanted` is within `limit`; if not, logs which setting to raise. */
-[[nodiscard]] bool txns_admit(struct txns *txns, int64_t wanted, int64_t limit,
-                              const char *setting);
 
 void txns_register_records(struct txns *txns);
 void txns_clear(struct txns *txns);

@@ -40,12 +40,12 @@ LOWERED = {
     "max.producers": 1,
     "max.transactional.ids": 1,
     "group.consumer.max.regexes": 1,
-    "group.consumer.regex.max.cost": 1,
     "max.config.bytes": 10,
     "max.configured.groups": 1,
 }
 # These refuse nothing: the client is just served less at a time.
 SILENT = {
+    "group.consumer.regex.max.cost": 1,
     "fetch.max.bytes": 1024,
     "fetch.sessions.max.partitions": 2,
     "max.incremental.fetch.session.cache.slots": 1,

@@ -34,7 +34,7 @@ static void alter(struct call *call, const struct incremental_alter_configs_requ
             verdict_refuse(&verdict, KAFKA_INVALID_REQUEST,
                            "Each resource must appear at most once.");
         else
-            config_change_apply(
+            (void)config_change_apply(
                 call, (struct config_change){resource, replaces_all, request->validate_only},
                 &verdict);
         add_result(call, response, resource, verdict.error)->error_message = verdict.message;

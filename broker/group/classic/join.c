@@ -85,8 +85,7 @@ static enum reply hand_out_id(struct classic_group *classic, struct exchange *ex
 {
     struct groups *groups = classic->group->groups;
 
-    if (!groups_admit(groups, groups->pending_id_count + 1,
-                      groups->env->settings->max_pending_member_ids, "max.pending.member.ids"))
+    if (!env_admits(groups->env, SETTING_ID_max_pending_member_ids, groups->pending_id_count + 1))
         return classic_refuse_join(exchange, BYTES(""), KAFKA_GROUP_MAX_SIZE_REACHED);
     pending_ids_add(classic, id, exchange->peer, request->session_timeout_ms, classic_advance_now);
     return classic_refuse_join(exchange, id, KAFKA_MEMBER_ID_REQUIRED);

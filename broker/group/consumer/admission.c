@@ -59,7 +59,6 @@ static bool refuse_at_limit(struct verdict *verdict, const char *setting)
 static bool check_regex(struct groups *groups, const struct consumer_group *group,
                         struct bytes regex, struct verdict *verdict)
 {
-    static const char limit[] = "group.consumer.max.regexes";
     static const struct subscriptions none;
     const struct subscriptions *all = group != NULL ? &group->subscriptions : &none;
     const char *fault;
@@ -70,9 +69,9 @@ static bool check_regex(struct groups *groups, const struct consumer_group *grou
     if (matcher == NULL)
         return refuse_regex(verdict, regex, fault);
     matcher_free(matcher);
-    return groups_admit(groups, HASH_CNT(by_regex, all->patterns) + 1,
-                        groups->env->settings->group_consumer_max_regexes, limit) ||
-           refuse_at_limit(verdict, limit);
+    return env_admits(groups->env, SETTING_ID_group_consumer_max_regexes,
+                      HASH_CNT(by_regex, all->patterns) + 1) ||
+           refuse_at_limit(verdict, "group.consumer.max.regexes");
 }
 
 bool consumer_check_profile(struct groups *groups, const struct group *group,

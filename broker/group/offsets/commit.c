@@ -48,9 +48,8 @@ static bool admit(struct groups *groups, const struct offset_to_commit *offset,
 {
     size_t old_size = replaced != NULL ? stored_offset_record(replaced).metadata.size : 0;
 
-    if (replaced == NULL &&
-        !groups_admit(groups, groups->offset_store->count + ++growth->offsets,
-                      groups->env->settings->max_committed_offsets, "max.committed.offsets"))
+    if (replaced == NULL && !env_admits(groups->env, SETTING_ID_max_committed_offsets,
+                                        groups->offset_store->count + ++growth->offsets))
         return false;
     if (offset->metadata.size <= old_size)
         return true;
