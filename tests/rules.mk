@@ -21,7 +21,7 @@ test-full: test
 
 lint:
 	@conf/install-packages build test lint
-	@$(MAKE) --no-print-directory lint-format lint-warnings lint-tidy lint-shell $(LINTERS)
+	@$(MAKE) --no-print-directory lint-format lint-warnings lint-tidy lint-ladders lint-shell $(LINTERS)
 
 format:
 	@clang-format-22 -i $(C_FILES)
@@ -41,3 +41,6 @@ tidy/%: $(GENERATED_HEADERS)
 
 lint-shell:
 	@shellcheck $$(grep -rlE '^#!/(usr/)?bin/(env )?(ba)?sh' .ci conf tests)
+
+lint-ladders: python-environment
+	@$(PYTHON) -m harness.ladder
