@@ -26,15 +26,20 @@ jobs:
     steps:
       - name: Install what a bare Debian lacks
         if: runner.os == 'Linux'
-        run: apt-get update && apt-get install -y ca-certificates git make maven
+        run: apt-get update && apt-get install -y ca-certificates curl git make
       - name: Install the tests' tools
         if: runner.os == 'macOS'
-        run: brew install kcat maven
+        run: brew install kcat
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with: { python-version-file: .python-version }
       - uses: actions/setup-java@v6
         with: { distribution: temurin, java-version: "25" }
+      - name: Install Maven 3.10, which Debian does not have
+        run: |
+          curl -fsS https://repo.maven.apache.org/maven2/org/apache/maven/apache-maven/3.10.3/apache-maven-3.10.3-bin.tar.gz |
+            tar -xz -C "$RUNNER_TEMP"
+          echo "$RUNNER_TEMP/apache-maven-3.10.3/bin" >>"$GITHUB_PATH"
       - uses: actions/setup-go@v7
         with: { go-version: "1.27" }
       - uses: actions/setup-node@v7
