@@ -101,10 +101,8 @@ static void admit_newcomer(struct callers *callers)
 }
 
 /* Those that have been still for longest go first, so a caller that behaves is served. */
-static void review(evutil_socket_t none, short events, void *context)
+void callers_review(struct callers *callers)
 {
-    struct callers *callers = context;
-
     if (callers->newcomer != NULL)
         admit_newcomer(callers);
     struct caller *earlier = callers->all != NULL ? callers->all->prev : NULL;
@@ -119,12 +117,17 @@ static void review(evutil_socket_t none, short events, void *context)
     }
 }
 
+static void on_review(evutil_socket_t none, short events, void *callers)
+{
+    callers_review(callers);
+}
+
 static struct bufferevent *on_accepted(struct event_base *base, void *context)
 {
     struct callers *callers = context;
 
     /* The listener accepts all that are waiting in one go. */
-    review(-1, 0, callers);
+    callers_review(callers);
     callers->newcomer = bufferevent_socket_new(base, -1, 0);
     bufferevent_incref(callers->newcomer);
     event_active(callers->review, 0, 0);
@@ -133,7 +136,7 @@ static struct bufferevent *on_accepted(struct event_base *base, void *context)
 
 void callers_watch(struct callers *callers, struct evhttp *server, struct event_base *base)
 {
-    callers->review = event_new(base, -1, 0, review, callers);
+    callers->review = event_new(base, -1, 0, on_review, callers);
     evhttp_set_bevcb(server, on_accepted, callers);
 }
 

@@ -22,6 +22,8 @@ struct callers {
 };
 
 void callers_watch(struct callers *callers, struct evhttp *server, struct event_base *base);
+/* Closes connections until the limits hold. Never call it from a connection's own callback. */
+void callers_review(struct callers *callers);
 /* After evhttp_free(). */
 void callers_close(struct callers *callers);
 

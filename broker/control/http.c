@@ -190,6 +190,9 @@ static void on_wakeup(evutil_socket_t none, short events, void *context)
         --*(call->route->is_lasting ? &http->lasting_count : &http->brief_count);
         callers_release(&http->callers, call->request);
         send_answer(call);
+        /* At once, before bytes that only reach a socket's buffer make an unread reply the newer.
+         */
+        callers_review(&http->callers);
     }
     hand_over_queued(http, MOST_BRIEF_CALLS);
 }

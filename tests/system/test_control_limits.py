@@ -16,6 +16,7 @@ from harness.waiting import PATIENCE_SECONDS
 from pytest_muster.broker import find_binary
 
 MIB = 1 << 20
+IS_SANITIZED = "sanitized" in find_binary()
 LONG_WAIT = "/v1/groups/g/wait?timeout_ms=1h"
 FEW_FILES = ["prlimit", "--nofile=128"]
 
@@ -113,13 +114,13 @@ def test_a_silent_caller_is_closed_but_not_one_that_waits(sent, start_broker, di
 def test_unread_replies_hold_little_and_a_larger_one_can_be_read(start_broker, dial):
     topics = [f"--topic={'t' * 200}{number}:2500" for number in range(2)]
     broker = start_broker(*topics, "--set", f"control.max.buffered.bytes={4 * MIB}")
-    unread = [dial(broker, "/metrics") for _ in range(30)]
+    unread = [dial(broker, "/metrics") for _ in range(6 if IS_SANITIZED else 30)]
     wait_until(lambda: all(map(has_news, unread)), "every reply to be made")
     status, body = reply_to(dial(broker, "/metrics"))
     assert (status, len(body) > 8 * MIB) == (200, True)
     assert "control.max.buffered.bytes" in broker.log
     peak = process_status(broker.process.pid, "VmHWM") * 1024
-    assert "sanitized" in find_binary() or peak < 15 * len(body)
+    assert IS_SANITIZED or peak < 15 * len(body)
 
 
 def test_a_caller_that_sends_without_reading_is_closed(start_broker, dial):

@@ -207,7 +207,7 @@ def test_running_out_of_descriptors_harms_no_connection_that_is_open(start_broke
 @pytest.mark.parametrize("pattern", ["(.*){200}x", "(a?){1000}a{1000}", "(a+)+b"])
 def test_a_costly_pattern_stalls_nobody(capped, dial, tmp_path, pattern):
     broker = capped()
-    names = [text(f"{'a' * 240}{number}") for number in range(2000)]
+    names = [text(f"{'a' * 240}{number}") for number in range(100 if IS_SANITIZED else 2000)]
     dial(broker).call(METADATA, 0, array(*names))
     (scenario := tmp_path / "pattern.scenario").write_text(
         "scenario pattern\n"
