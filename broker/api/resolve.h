@@ -15,12 +15,15 @@ enum acl_operation {
     ACL_DELETE = 6,
     ACL_ALTER = 7,
     ACL_DESCRIBE = 8,
-    ACL_CLUSTER_ACTION = 9,
     ACL_DESCRIBE_CONFIGS = 10,
     ACL_ALTER_CONFIGS = 11,
-    ACL_IDEMPOTENT_WRITE = 12,
-    /* Added to one of those where Kafka asks about the cluster, and not the thing that is named. */
+    /* For these, Kafka asks about the cluster, and not about the thing that is named. */
     ACL_ON_CLUSTER = 1 << 8,
+    ACL_CLUSTER_ALTER = ACL_ON_CLUSTER | ACL_ALTER,
+    ACL_CLUSTER_DESCRIBE = ACL_ON_CLUSTER | ACL_DESCRIBE,
+    ACL_CLUSTER_ACTION = ACL_ON_CLUSTER | 9,
+    ACL_CLUSTER_DESCRIBE_CONFIGS = ACL_ON_CLUSTER | ACL_DESCRIBE_CONFIGS,
+    ACL_CLUSTER_IDEMPOTENT_WRITE = ACL_ON_CLUSTER | 12,
 };
 
 /* What a principal may do, as replies list it: a bit for each operation. */

@@ -14,7 +14,6 @@ static struct users *known_users(void)
 {
     static struct settings settings;
     static struct users users;
-    static struct bytes principal;
     struct problem problem;
     if (users.all != NULL)
         return &users;
@@ -29,19 +28,21 @@ static struct users *known_users(void)
 static void send_tokens(struct bytes input)
 {
     struct arena arena = {0};
-    struct login *login = login_new(known_users(, &principal));
+    struct bytes principal = NULL_BYTES;
+    struct login *login = login_new(known_users(), &principal);
     struct bytes answer;
-    login_choose(login, mechanism_name(take_below(&input, MECHANISM_COUNT)), false);
+    (void)login_choose(login, mechanism_name(take_below(&input, MECHANISM_COUNT)), false);
     if (login_step(login, take_piece(&input), &arena, &answer) && login->user != NULL) {
         struct bytes head = take_piece(&input);
-        login_step(login,
-                   arena_printf(&arena, "%.*s%s%.*s", BYTES_ARGS(head), login->nonce.data,
-                                BYTES_ARGS(input)),
-                   &arena, &answer);
+        (void)login_step(login,
+                         arena_printf(&arena, "%.*s%s%.*s", BYTES_ARGS(head), login->nonce.data,
+                                      BYTES_ARGS(input)),
+                         &arena, &answer);
     }
     if (login->phase == LOGIN_SUCCEEDED)
         found("a login succeeded without the password");
     login_free(login);
+    bytes_free(principal);
     arena_free(&arena);
 }
 

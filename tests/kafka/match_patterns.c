@@ -10,7 +10,7 @@ int main(void)
     char *line = NULL;
     size_t room = 0;
     while (getline(&line, &room, stdin) > 0) {
-        line[strcspn(line, "\n")] = '\0';
+        strsep(&(char *){line}, "\n");
         for (char *mark; (mark = strstr(line, "\u00b6")) != NULL; *mark = '\n')
             memmove(mark, mark + 1, strlen(mark));
         struct bytes rest = bytes_of(line);

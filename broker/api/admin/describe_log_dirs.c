@@ -31,7 +31,7 @@ static void select_partitions(struct call *call,
                               const struct describe_log_dirs_request_topic *wanted,
                               struct selection **selections)
 {
-    struct resolved_topic found = resolve_topic(call, ACL_DESCRIBE | ACL_ON_CLUSTER, wanted->topic);
+    struct resolved_topic found = resolve_topic(call, ACL_CLUSTER_DESCRIBE, wanted->topic);
     const struct topic *topic = found.topic;
     struct selection *selection;
     if (topic == NULL)

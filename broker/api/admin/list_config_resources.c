@@ -41,8 +41,7 @@ enum reply handle_list_config_resources(struct call *call,
         struct bytes_array groups =
             configs_list_groups(call->broker->env.configs, call->exchange.arena);
         FOR_EACH (group, groups)
-            if (resolve_name(call, ACL_DESCRIBE_CONFIGS | ACL_ON_CLUSTER, ACL_GROUP, *group) ==
-                KAFKA_NONE)
+            if (resolve_name(call, ACL_CLUSTER_DESCRIBE_CONFIGS, ACL_GROUP, *group) == KAFKA_NONE)
                 add(call, response, RESOURCE_GROUP, *group);
     }
     if (types & RESOURCE_BROKER_LOGGER)

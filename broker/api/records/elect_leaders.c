@@ -70,7 +70,7 @@ static void elect_in_topic(struct call *call, struct election *election, int8_t 
                            struct elect_leaders_response *response)
 {
     struct arena *arena = election->arena;
-    struct resolved_topic topic = resolve_topic(call, ACL_ALTER | ACL_ON_CLUSTER, asked->topic);
+    struct resolved_topic topic = resolve_topic(call, ACL_CLUSTER_ALTER, asked->topic);
     struct elect_leaders_response_topic *results = add_topic(arena, response, asked->topic);
     FOR_EACH (index, asked->partitions) {
         struct resolved_partition found = resolve_partition(call, topic, *index);

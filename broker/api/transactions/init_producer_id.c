@@ -4,9 +4,8 @@ enum reply handle_init_producer_id(struct call *call,
                                    const struct init_producer_id_request *request,
                                    struct init_producer_id_response *response)
 {
-    enum acl_operation operation = bytes_is_null(request->transactional_id)
-                                       ? ACL_IDEMPOTENT_WRITE | ACL_ON_CLUSTER
-                                       : ACL_WRITE;
+    enum acl_operation operation =
+        bytes_is_null(request->transactional_id) ? ACL_CLUSTER_IDEMPOTENT_WRITE : ACL_WRITE;
     struct resolved_producer producer = resolve_producer(
         call, operation, request->transactional_id, request->producer_id, request->producer_epoch);
     struct producer_identity given = NO_PRODUCER_IDENTITY;

@@ -85,8 +85,7 @@ enum reply handle_write_txn_markers(struct call *call,
     refuse_write_txn_markers(call, request, response, KAFKA_NONE);
     for (int32_t i = 0; i < request->markers.count; i++) {
         FOR_EACH (topic, response->markers.items[i].topics) {
-            struct resolved_topic known =
-                resolve_topic(call, ACL_CLUSTER_ACTION | ACL_ON_CLUSTER, topic->name);
+            struct resolved_topic known = resolve_topic(call, ACL_CLUSTER_ACTION, topic->name);
             FOR_EACH (result, topic->partitions) {
                 result->error_code =
                     start_write(call, resolve_partition(call, known, result->partition_index),

@@ -433,7 +433,7 @@ START_TEST(an_unused_id_expires_and_makes_room)
     world_advance_ms(world, 7 * DAY_MS - 1);
     connect_to_broker();
     ck_assert_int_eq(init_as(BYTES("other"), NO_PRODUCER_IDENTITY), KAFKA_POLICY_VIOLATION);
-    ck_assert_ptr_nonnull(strstr(world->log.data, "max.transactional.ids (1)"));
+    ck_assert_ptr_nonnull(strstr(world->log.data, "max.transactional.ids=1"));
     world_advance_ms(world, 1);
     ck_assert_int_eq(add(0), KAFKA_INVALID_PRODUCER_ID_MAPPING);
     ck_assert_int_eq(init_as(BYTES("other"), NO_PRODUCER_IDENTITY), KAFKA_NONE);
