@@ -5,7 +5,7 @@ STATIC := $(BUILD)/static/muster
 NOTICES := $(BUILD)/THIRD-PARTY-NOTICES
 IMAGE := $(BUILD)/image
 DIST := $(BUILD)/dist
-DISTRIBUTED = $(wildcard .ci .clang-* .github .gitignore *.md LICENSE Makefile \
+DISTRIBUTED = $(wildcard .ci .clang-* .github .gitignore .python-version *.md LICENSE Makefile \
                          pyproject.toml broker conf docs packages protocol storage tests)
 
 .PHONY: install uninstall static image-files dist

@@ -3,6 +3,12 @@ PACKAGES :=
 
 include $(wildcard packages/*/rules.mk)
 
-.PHONY: packages
+.PHONY: packages renew renew-shapes
 
 packages: dist $(PACKAGES)
+
+renew: renew-shapes
+
+renew-shapes: python-environment
+	@$(PYTHON) packages/translate_shapes.py go | gofmt >packages/go/shapes.go
+	@$(PYTHON) packages/translate_shapes.py typescript >packages/node/src/shapes.ts

@@ -1,4 +1,4 @@
-"""Lints the Java, Go and JavaScript in tests/clients, and the page.
+"""Lints the Java, Go and JavaScript in tests/clients, the packages and the page.
 
 With --format [FILE...], formats them. `make format-java` formats the Java.
 """
@@ -10,6 +10,8 @@ from harness.processes import run
 from harness.toolchains import BUILD_SECONDS, CLIENTS, ROOT, java_classes, node_modules
 
 PAGE = ROOT / "broker/control/page"
+PACKAGES = [ROOT / name for name in ("packages/go", "packages/node/src", "tests/packages/projects")]
+SCRIPTS = ".js .ts .mts .css"
 
 
 def having(suffixes: str, files: list[Path]) -> list[Path]:
@@ -24,7 +26,7 @@ def biome(*arguments: object) -> None:
 def format_files(files: list[Path]) -> None:
     if sources := having(".go", files):
         run(["gofmt", "-w", *sources])
-    if sources := having(".js .css", files):
+    if sources := having(SCRIPTS, files):
         biome("--write", *sources)
 
 
@@ -33,13 +35,14 @@ def lint(files: list[Path]) -> None:
     differences = run(["gofmt", "-d", *having(".go", files)]).stdout
     assert not differences, differences
     run(["go", "vet", "./..."], cwd=CLIENTS / "go", timeout=BUILD_SECONDS)
-    biome(*having(".js .css", files))
+    biome(*having(SCRIPTS, files))
 
 
 if __name__ == "__main__":
     chosen = [Path(name).resolve() for name in sys.argv[2:]] or [
         *CLIENTS.rglob("*"),
         *PAGE.iterdir(),
+        *(file for folder in PACKAGES for file in folder.rglob("*")),
     ]
     try:
         (format_files if sys.argv[1:2] == ["--format"] else lint)(chosen)

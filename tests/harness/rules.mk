@@ -15,6 +15,7 @@ LINTERS += lint-python
 python-environment: $(VENV)/ready
 
 $(VENV)/ready:
+	@command -v $(BASE_PYTHON) >/dev/null || { echo "The tests need $(BASE_PYTHON) on PATH." >&2; exit 1; }
 	@mkdir -p $(MUSTER_TEST_CACHE)
 	@echo "Installing the tests' Python packages in $(VENV)" >&2
 	@$(ONE_AT_A_TIME) sh -c 'test -e $@ || { $(BASE_PYTHON) -m venv --clear $(VENV) && \
