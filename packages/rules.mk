@@ -3,11 +3,9 @@ PACKAGES :=
 
 include $(wildcard packages/*/rules.mk)
 
-.PHONY: packages renew renew-shapes
+.PHONY: packages renew-shapes
 
 packages: dist $(PACKAGES)
-
-renew: renew-shapes
 
 renew-shapes: python-environment
 	@$(PYTHON) packages/translate_shapes.py go | gofmt >packages/go/shapes.go

@@ -10,7 +10,7 @@ PYTEST = $(PYTHON) -m pytest -q
 ONE_AT_A_TIME := $(if $(filter linux,$(SYSTEM)),flock $(VENV).lock)
 LINTERS += lint-python
 
-.PHONY: python-environment pytest lint-python format-python
+.PHONY: python-environment pytest lint-python format-python renew
 
 python-environment: $(VENV)/ready
 
@@ -34,3 +34,7 @@ lint-python: python-environment
 format-python: python-environment
 	@$(VENV)/bin/ruff format -q $(FILES)
 	@$(VENV)/bin/ruff check -q --fix $(FILES)
+
+# Rewrites everything that is both generated and committed.
+renew: $(MUSTER) python-environment settings-page renew-shapes
+	@$(PYTHON) -m harness.counts

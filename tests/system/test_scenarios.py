@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from harness.api_table import PAGE, table_rows
+from harness.counts import renewed_pages
 from harness.real_kafka import CHECK_SETTINGS
 from harness.scenarios import SETUPS, SLOW_SETUP, check, check_on_each
 
@@ -49,6 +49,6 @@ def test_those_that_sit_through_the_retention_of_offsets(start):
     assert results.skipped == {}
 
 
-def test_the_compatibility_page_lists_what_is_advertised(start_broker):
-    rows = table_rows(start_broker().port)
-    assert f"|---|\n{rows}\n" in PAGE.read_text(), f"its table should be:\n{rows}"
+def test_the_manuals_counts_are_current(start_broker):
+    for page, text in renewed_pages(start_broker().port).items():
+        assert page.read_text() == text, f"{page.name} is stale: run `make renew`"

@@ -115,7 +115,6 @@ class Process:
 
     def _end(self) -> None:
         self._cut_lifeline()
-        self.process.terminate()
         try:
             self.process.wait(PATIENCE_SECONDS)
         except subprocess.TimeoutExpired:

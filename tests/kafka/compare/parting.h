@@ -1,5 +1,5 @@
 /* The points past which two KIP-848 groups can no longer be compared. Each argument is a
- * ConsumerGroupDescribe reply in normal form. docs/compatibility.md has the reasons. */
+ * ConsumerGroupDescribe reply in normal form. docs/differences.md has the reasons. */
 #pragma once
 
 #include <jansson.h>
