@@ -133,6 +133,7 @@ type Request struct {
 	API           string         `json:"api"`
 	Version       int            `json:"version"`
 	Client        string         `json:"client"`
+	Principal     string         `json:"principal"`
 	At            time.Time      `json:"at_ms"`
 	Node          int            `json:"node"`
 	CorrelationID int            `json:"correlation_id"`
@@ -194,6 +195,7 @@ type GroupSummary struct {
 
 // Who a member is.
 type Identity struct {
+	Name       string `json:"name"`
 	MemberID   string `json:"member_id"`
 	InstanceID string `json:"instance_id"`
 	Client     string `json:"client"`
@@ -201,6 +203,7 @@ type Identity struct {
 
 // A member and its partitions, by topic.
 type Holder struct {
+	Name       string           `json:"name"`
 	MemberID   string           `json:"member_id"`
 	InstanceID string           `json:"instance_id"`
 	Client     string           `json:"client"`
@@ -209,6 +212,7 @@ type Holder struct {
 
 // A member as it is now.
 type Member struct {
+	Name       string           `json:"name"`
 	MemberID   string           `json:"member_id"`
 	InstanceID string           `json:"instance_id"`
 	Client     string           `json:"client"`
@@ -226,12 +230,14 @@ type Offset struct {
 	Committed *int64 `json:"committed"`
 	EndOffset int64  `json:"end_offset"`
 	Lag       int64  `json:"lag"`
+	Name      string `json:"name"`
 	MemberID  string `json:"member_id"`
 	Client    string `json:"client"`
 }
 
 // A member that a group is waiting for.
 type Awaited struct {
+	Name       string        `json:"name"`
 	MemberID   string        `json:"member_id"`
 	InstanceID string        `json:"instance_id"`
 	Client     string        `json:"client"`
@@ -262,6 +268,7 @@ type Group struct {
 // A reason for a rebalance.
 type Trigger struct {
 	Cause        string `json:"cause"`
+	Name         string `json:"name"`
 	Client       string `json:"client"`
 	MemberID     string `json:"member_id"`
 	ClientReason string `json:"client_reason"`
@@ -271,6 +278,7 @@ type Trigger struct {
 // One rebalance: its cause, times and cost. An explanation leaves out before and after.
 type Rebalance struct {
 	Cause             string         `json:"cause"`
+	Name              string         `json:"name"`
 	Client            string         `json:"client"`
 	MemberID          string         `json:"member_id"`
 	ClientReason      string         `json:"client_reason"`
@@ -284,6 +292,7 @@ type Rebalance struct {
 	Join              *time.Duration `json:"join_ms"`
 	Sync              *time.Duration `json:"sync_ms"`
 	FirstCommit       *time.Duration `json:"first_commit_ms"`
+	SlowestName       string         `json:"slowest_name"`
 	SlowestClient     string         `json:"slowest_client"`
 	PartitionsMoved   *int           `json:"partitions_moved"`
 	MemberSecondsLost *float64       `json:"member_seconds_lost"`
@@ -310,6 +319,7 @@ type Period struct {
 
 // One member's recent periods.
 type Lane struct {
+	Name       string    `json:"name"`
 	MemberID   string    `json:"member_id"`
 	InstanceID string    `json:"instance_id"`
 	Client     string    `json:"client"`

@@ -138,7 +138,7 @@ def test_every_route_has_a_method_and_every_reply_fits_its_type():
         tour_the_nodes(broker, servers)
         tour_the_rest(broker)
     assert broker.methods == CONTROLS
-    assert not broker.misfits, "Change pytest_muster/shapes.py, then run `make renew`."
+    assert not broker.misfits, f"Change shapes.py, and run `make renew`: {sorted(broker.misfits)}"
 
     tables = "".join(file.read_text() for file in (ROOT / "broker/control/routes").glob("*.c"))
     routes = [" ".join(row) for row in re.findall(r'\{"([A-Z]+)", "(/v1/[^"]*)"', tables)]

@@ -116,6 +116,7 @@ export interface Request {
   api: string;
   version: number;
   client: string | null;
+  principal: string;
   at_ms: Instant;
   node: number;
   correlation_id: number;
@@ -177,6 +178,7 @@ export interface GroupSummary {
 
 /** Who a member is. */
 export interface Identity {
+  name: string;
   member_id: string;
   instance_id: string | null;
   client: string | null;
@@ -184,6 +186,7 @@ export interface Identity {
 
 /** A member and its partitions, by topic. */
 export interface Holder {
+  name: string;
   member_id: string;
   instance_id: string | null;
   client: string | null;
@@ -192,6 +195,7 @@ export interface Holder {
 
 /** A member as it is now. */
 export interface Member {
+  name: string;
   member_id: string;
   instance_id: string | null;
   client: string | null;
@@ -209,12 +213,14 @@ export interface Offset {
   committed: Long | null;
   end_offset: Long;
   lag: Long;
+  name: string | null;
   member_id: string | null;
   client: string | null;
 }
 
 /** A member that a group is waiting for. */
 export interface Awaited {
+  name: string;
   member_id: string;
   instance_id: string | null;
   client: string | null;
@@ -245,6 +251,7 @@ export interface Group {
 /** A reason for a rebalance. */
 export interface Trigger {
   cause: string;
+  name: string | null;
   client: string | null;
   member_id: string | null;
   client_reason: string | null;
@@ -254,6 +261,7 @@ export interface Trigger {
 /** One rebalance: its cause, times and cost. An explanation leaves out before and after. */
 export interface Rebalance {
   cause: string;
+  name: string | null;
   client: string | null;
   member_id: string | null;
   client_reason: string | null;
@@ -267,6 +275,7 @@ export interface Rebalance {
   join_ms: Milliseconds | null;
   sync_ms: Milliseconds | null;
   first_commit_ms: Milliseconds | null;
+  slowest_name: string | null;
   slowest_client: string | null;
   partitions_moved: number | null;
   member_seconds_lost: number | null;
@@ -293,6 +302,7 @@ export interface Period {
 
 /** One member's recent periods. */
 export interface Lane {
+  name: string;
   member_id: string;
   instance_id: string | null;
   client: string | null;

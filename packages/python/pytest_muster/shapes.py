@@ -119,6 +119,7 @@ class Request(TypedDict):
     api: str
     version: int
     client: str | None
+    principal: str
     at_ms: Instant
     node: int
     correlation_id: int
@@ -175,6 +176,7 @@ class GroupSummary(GroupFacts):
 class Identity(TypedDict):
     """Who a member is."""
 
+    name: str
     member_id: str
     instance_id: str | None
     client: str | None
@@ -203,6 +205,7 @@ class Offset(TypedDict):
     committed: Long | None
     end_offset: Long
     lag: Long
+    name: str | None
     member_id: str | None
     client: str | None
 
@@ -229,6 +232,7 @@ class Trigger(TypedDict):
     """A reason for a rebalance."""
 
     cause: str
+    name: str | None
     client: str | None
     member_id: str | None
     client_reason: str | None
@@ -247,6 +251,7 @@ class Rebalance(Trigger):
     join_ms: Milliseconds | None
     sync_ms: Milliseconds | None
     first_commit_ms: Milliseconds | None
+    slowest_name: str | None
     slowest_client: str | None
     partitions_moved: int | None
     member_seconds_lost: float | None
