@@ -13,6 +13,8 @@ void journal_close(struct journal *journal);
 /* Call it before any write that takes space: it fails unless the reserve is whole. `owed_bytes`
  * is what deletions may have to add to the journal, besides tombstones. */
 [[nodiscard]] int journal_keep_reserve(struct journal *journal, int64_t owed_bytes);
+/* As far as there is room, before something else takes it. */
+void journal_refill_reserve(struct journal *journal);
 
 uint64_t journal_size(const struct journal *journal);
 void journal_claim_storage_entries(struct journal *journal, journal_visitor *visit, void *context);

@@ -30,6 +30,14 @@ static int fill_reserve(struct journal *journal, int64_t file_size)
     return error;
 }
 
+void journal_refill_reserve(struct journal *journal)
+{
+    int64_t size = journal_reserve_size(journal, pending_end(journal));
+
+    if (journal->reserve.size < size)
+        (void)reserve_fill(&journal->reserve, size);
+}
+
 int journal_keep_reserve(struct journal *journal, int64_t owed_bytes)
 {
     journal->owed_bytes = owed_bytes;
@@ -190,11 +198,11 @@ void journal_flush(struct journal *journal)
         journal->compaction.stage == COMPACTION_IDLE) {
         write_pending(journal);
         journal_compact_now(journal);
-        (void)fill_reserve(journal, pending_end(journal)); /* As far as there is room. */
         journal->lacks_room = false;
     }
     if (journal->dir->has_halted)
         return;
+    journal_refill_reserve(journal);
     bool is_in_use =
         journal->pending.bytes.size > 0 || journal->compaction.stage != COMPACTION_IDLE;
     if (is_in_use && !journal->sync.is_running)

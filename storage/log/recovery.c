@@ -215,6 +215,8 @@ static bool repair(struct recovery *recovery)
 
     if (logs->dir->has_logs)
         logs_remove_unlisted_files(logs, &recovery->unsynced);
+    /* It is never synced, so a power cut may have taken it. */
+    journal_refill_reserve(journal);
     if (paths_count(&recovery->unsynced) == 0)
         return true;
     logs_add_root_paths(logs, &recovery->unsynced);

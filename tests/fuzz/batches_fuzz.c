@@ -55,7 +55,7 @@ static void produce(struct bytes records, const struct batch_rules *rules)
     struct batch batch;
     struct batch_refusal refusal;
     if (batch_admit(records, 13, &arena, &batch, &refusal)) {
-        marker_parse(&batch, &(struct marker){0});
+        (void)marker_parse(&batch, &(struct marker){0});
         if (batch_validate(&batch, rules, &(size_t){}, &arena, &refusal)) {
             check_accepted(&batch);
             json_decref(batches_to_json(records));

@@ -261,6 +261,17 @@ START_TEST(a_rewrite_gives_way_to_a_deletion)
 }
 END_TEST
 
+START_TEST(a_start_makes_up_for_a_lost_reserve)
+{
+    append(3, 100);
+    log_rig_stop(&rig, END_CLEANLY);
+    file(".reserve")->size = 0;
+    start();
+    model->is_full = true;
+    ck_assert_int_eq(log_delete_before(rig.log, 2, NULL_BYTES), 0);
+}
+END_TEST
+
 RUN_TESTS(set_up, tear_down, an_empty_log_costs_no_file,
           a_batch_is_durable_only_once_it_and_the_journal_are_synced,
           a_start_reads_only_what_follows_the_checkpoint, a_reader_at_the_tail_needs_no_index,
@@ -269,4 +280,4 @@ RUN_TESTS(set_up, tear_down, an_empty_log_costs_no_file,
           an_extent_outlives_every_change_to_its_log,
           descriptors_stay_few_with_an_extent_on_every_log, logs_that_nobody_opens_are_deleted,
           the_memory_limit_refuses_until_records_go, a_rewrite_merges_segments_and_keeps_offsets,
-          a_rewrite_gives_way_to_a_deletion)
+          a_rewrite_gives_way_to_a_deletion, a_start_makes_up_for_a_lost_reserve)
