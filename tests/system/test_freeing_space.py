@@ -193,6 +193,25 @@ def test_a_full_disk_can_be_freed(small_disk, start_broker, free, restarts):
     broker.stop()
 
 
+@pytest.mark.parametrize("has_transaction", [False, True])
+def test_a_reset_that_keeps_clients_frees_a_full_disk(small_disk, start_broker, has_transaction):
+    broker = start_broker("--topic", "t:200", data_dir=small_disk / "data")
+    if has_transaction:
+        settings = {"bootstrap.servers": broker.bootstrap, "log_level": 0}
+        producer = Producer({**settings, "transactional.id": "x"})
+        producer.init_transactions(PATIENCE_SECONDS)
+        producer.begin_transaction()
+        producer.produce("t", b"open", partition=0)
+        assert producer.flush(PATIENCE_SECONDS) == 0
+    fill(broker, small_disk)
+
+    broker.reset(keep_clients=True)
+    assert [each["state"] for each in broker.transactions()] == ["CompleteAbort"] * has_transaction
+    with BulkClient(broker.port, "t") as client:
+        assert client.committed(group_name(0), PARTITIONS) == client.end_offsets(PARTITIONS)
+        assert client.produce([0], batch_of(b"x" * 900_000)) == {0}
+
+
 def test_only_the_owner_can_read_the_data(start_broker):
     broker = start_broker(
         "--topic", "t", durable=True, wrapper=["sh", "-c", 'umask 0; exec "$@"', "-"]

@@ -11,6 +11,9 @@
 constexpr int64_t RECHECK_MS = 1;
 /* A marker that finds no room has to follow the records' deletion, which does readers no harm. */
 constexpr int MOST_MARKER_ROUNDS = 1000;
+/* Deleted records give their space back once the journal is synced. */
+constexpr int64_t RECHECK_ROOM_MS = 20;
+constexpr int MOST_ROOM_ROUNDS = 250;
 
 /* Where a partition's log ended once the aborts were in. */
 struct log_end {
@@ -24,13 +27,31 @@ DECLARE_VALUE_ARRAY(log_end_array, struct log_end)
 /* A reset that keeps clients, which are served while it waits. It lives in its call's arena. */
 struct clearing {
     int64_t began_ms;
-    int rounds;
+    int marker_rounds;
+    int room_rounds;
     struct log_end_array unsettled;
 };
 
-static struct control_reply disk_is_full(void)
+static struct control_reply abort_transactions(struct control_call *call);
+
+static bool clear_topics(struct cluster *cluster)
 {
-    return control_refuse(STATUS_DISK_FULL, "the disk is full, so the reset ended early");
+    FOR_EACH_TOPIC (topic, cluster)
+        if (!topic_clear(topic))
+            return false;
+    return true;
+}
+
+/* Only the records' deletion may draw on the reserve, so on a full disk it goes first. */
+static struct control_reply make_room_and_start_again(struct control_call *call)
+{
+    struct clearing *clearing = call->state;
+
+    if (++clearing->room_rounds == MOST_ROOM_ROUNDS)
+        return control_refuse(STATUS_DISK_FULL, "the disk is full, so the reset ended early");
+    (void)clear_topics(call->broker->cluster);
+    clearing->unsettled.count = 0;
+    return control_later(abort_transactions, RECHECK_ROOM_MS);
 }
 
 static struct control_reply fail(const struct control_call *call, const struct problem *problem)
@@ -80,9 +101,8 @@ static bool move_committed_offsets(struct groups *groups, const struct topic_off
 
 static bool clear_records(struct broker *broker)
 {
-    FOR_EACH_TOPIC (topic, broker->cluster)
-        if (!topic_clear(topic))
-            return false;
+    if (!clear_topics(broker->cluster))
+        return false;
     FOR_EACH_GROUP (group, broker->groups) {
         FOR_EACH_TOPIC_OFFSETS (offsets, group) {
             if (!move_committed_offsets(broker->groups, offsets))
@@ -99,7 +119,7 @@ static struct control_reply clear_once_settled(struct control_call *call)
     struct cluster *cluster = call->broker->cluster;
 
     if (!heal_nodes(cluster, &call->arena))
-        return disk_is_full();
+        return make_room_and_start_again(call);
     for (; unsettled->count > 0; unsettled->count--) {
         const struct log_end *end = &unsettled->items[unsettled->count - 1];
         const struct partition *partition =
@@ -109,7 +129,7 @@ static struct control_reply clear_once_settled(struct control_call *call)
             return control_later(clear_once_settled, RECHECK_MS);
     }
     if (!clear_records(call->broker))
-        return disk_is_full();
+        return make_room_and_start_again(call);
     broker_clear_findings_and_log(call->broker);
     return finish(call);
 }
@@ -120,16 +140,16 @@ static struct control_reply abort_transactions(struct control_call *call)
     bool owes_markers = false;
 
     if (!heal_nodes(call->broker->cluster, &call->arena))
-        return disk_is_full();
+        return make_room_and_start_again(call);
     FOR_EACH_TXN (txn, call->broker->txns) {
         if (txn->record.started_ms > clearing->began_ms)
             continue;
         if (txn->record.state == TXN_ONGOING && txn->holding_endings == 0 &&
             txn_fence(txn) != KAFKA_NONE)
-            return disk_is_full();
+            return make_room_and_start_again(call);
         owes_markers |= txn->holding_endings > 0;
     }
-    if (owes_markers && ++clearing->rounds < MOST_MARKER_ROUNDS)
+    if (owes_markers && ++clearing->marker_rounds < MOST_MARKER_ROUNDS)
         return control_later(abort_transactions, RECHECK_MS);
     FOR_EACH_TOPIC (topic, call->broker->cluster)
         FOR_EACH_PARTITION (partition, topic)
