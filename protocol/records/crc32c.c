@@ -29,7 +29,7 @@ uint32_t crc32c_by_table(uint32_t crc, const void *data, size_t size)
 #include <nmmintrin.h>
 #include <stdatomic.h>
 
-#define WITH_INSTRUCTION __attribute__((target("sse4.2")))
+#define WITH_INSTRUCTION __attribute__((target("sse4.2,crc32")))
 #define ADD_WORD _mm_crc32_u64
 #define ADD_BYTE _mm_crc32_u8
 
