@@ -6,7 +6,7 @@ ARM64_SYSROOT = $(MUSTER_TEST_CACHE)/arm64-$(firstword $(shell cksum tests/porta
 .PHONY: test-portable test-clang test-arm64 lint-workflows
 
 lint-workflows:
-	@conf/install-packages golang-go
+	@conf/install-packages clients
 	@go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12 .github/workflows/*.yml
 
 test-portable:
