@@ -5,6 +5,7 @@
 enum {
     MOST_DEPARTURES = 100,
     LONGEST_NAME = 64,
+    DASH_AND_UUID_SIZE = 37,
 };
 
 /* A name without a number, which a member has now. */
@@ -43,6 +44,18 @@ static bool can_be_plain(const struct history *history, struct bytes name)
            memchr(name.data, '#', name.size) == NULL && find_plain_name(history, name) == NULL;
 }
 
+/* Kafka Streams puts one in each client id, before the part that tells its threads apart. Gives the
+ * size of the text if it has none. */
+static size_t find_uuid(struct bytes text)
+{
+    for (size_t i = 0; i < LONGEST_NAME && i + DASH_AND_UUID_SIZE <= text.size; i++) {
+        const char *at = text.data + i;
+        if (at[0] == '-' && at[9] == '-' && at[14] == '-' && at[19] == '-' && at[24] == '-')
+            return i;
+    }
+    return text.size;
+}
+
 /* The name is in the same block as the lane. */
 static struct member_lane *new_named_lane(struct history *history,
                                           const struct member_identity *identity)
@@ -54,10 +67,12 @@ static struct member_lane *new_named_lane(struct history *history,
 
     if (!is_plain) {
         struct bytes stem = identity->client_id.size > 0 ? identity->client_id : BYTES("member");
-        stem.size = MIN(stem.size, LONGEST_NAME);
-        name =
-            (struct bytes){numbered, (size_t)snprintf(numbered, sizeof numbered, "%.*s#%d",
-                                                      BYTES_ARGS(stem), ++history->numbered_count)};
+        size_t head = find_uuid(stem), tail = MIN(head + DASH_AND_UUID_SIZE, stem.size);
+        head = MIN(head, LONGEST_NAME);
+        snprintf(numbered, sizeof numbered, "%.*s%.*s#%d", (int)head, stem.data,
+                 (int)MIN(stem.size - tail, LONGEST_NAME - head), stem.data + tail,
+                 ++history->numbered_count);
+        name = bytes_of(numbered);
     }
     struct member_lane *lane = xcalloc(1, sizeof *lane + name.size);
     lane->name = (struct bytes){memcpy(lane + 1, name.data, name.size), name.size};

@@ -46,6 +46,14 @@ START_TEST(a_chosen_client_id_is_numbered_only_while_it_is_taken)
 }
 END_TEST
 
+START_TEST(a_long_client_id_loses_its_uuid)
+{
+    rename_pair("word-count-0b6f5c0e-8a54-4c8b-9d0e-3f1a2b3c4d5e-StreamThread-1-consumer");
+    form_pair();
+    ck_assert_str_eq(latest("name"), "\"word-count-StreamThread-1-consumer#2\"");
+}
+END_TEST
+
 START_TEST(a_static_member_with_a_default_client_id_goes_by_its_instance)
 {
     rename_pair("sarama");
@@ -143,7 +151,7 @@ START_TEST(kafka_streams_is_not_expected_to_leave)
 END_TEST
 
 RUN_TESTS(set_up, tear_down, members_with_a_default_client_id_are_numbered,
-          a_chosen_client_id_is_numbered_only_while_it_is_taken,
+          a_chosen_client_id_is_numbered_only_while_it_is_taken, a_long_client_id_loses_its_uuid,
           a_static_member_with_a_default_client_id_goes_by_its_instance,
           the_rest_of_a_skip_is_charged_to_nobody,
           a_skip_is_charged_to_the_absent_member_that_it_waited_for,
