@@ -49,6 +49,13 @@ DECLARE_VALUE_ARRAY(offset_array, struct offset_to_commit)
 DECLARE_VALUE_ARRAY(partition_array, const struct partition *)
 DECLARE_VALUE_ARRAY(topic_array, const struct topic *)
 
+/* For sorting and searching those two. */
+static inline int compare_addresses(const void *left, const void *right)
+{
+    uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
+    return (a > b) - (a < b);
+}
+
 /* What a classic leader's assignment can be judged by. */
 struct assignment_terms {
     struct topic_array topics; /* Those of which it should leave no partition out. */

@@ -120,6 +120,8 @@ struct group_type {
 
     struct group_summary (*summarize)(const struct group *group);
     bool (*subscribes_to)(const struct group *group, struct bytes topic);
+    /* Those that exist and are known, perhaps with repeats. */
+    struct topic_array (*topics_of)(const struct group *group, struct arena *arena);
     /* What the member consumes now, of the partitions that exist. Null if that cannot be read. */
     struct partition_array (*partitions_of)(const struct member *member, struct arena *arena);
     struct awaited (*awaits)(const struct member *member);

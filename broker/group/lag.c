@@ -6,6 +6,7 @@
 enum {
     SEEK_MS = 10000,
     MOST_SEEKS = 100000,
+    LONGEST_HASHED_ID = 256, /* It is hashed for each partition of a request. */
     /* Telling records from markers reads the log. Past this many long backlogs, offsets will do. */
     LONG_BACKLOG = 1000,
     MOST_BACKLOGS_READ = 16,
@@ -15,6 +16,7 @@ enum {
 struct read_topic {
     struct uuid id;
     bool is_newly_assigned; /* Since the group last settled. */
+    bool is_abandoned;      /* The group became empty. Its next members choose their own starts. */
     int32_t start_count;
     int64_t *starts; /* By partition; 0 where none is known. */
     struct seek *seeks;
@@ -34,6 +36,7 @@ struct seek {
     bool has_start;
     struct peer *lister;
     int64_t listed_offset;
+    int64_t lowest_listed;
     UT_hash_handle by_key;
     struct seek *prev, *next; /* Of the topic. */
 };
@@ -57,6 +60,7 @@ static struct seek_key key_of(const struct exchange *exchange, const struct part
 {
     struct bytes client = exchange->client_id.size > 0 ? exchange->client_id : BYTES("");
 
+    client.size = MIN(client.size, LONGEST_HASHED_ID);
     return (struct seek_key){partition->topic->id, partition->index,
                              (uint32_t)bytes_java_hash(client) * 31 +
                                  (uint32_t)bytes_java_hash(exchange->peer->host)};
@@ -92,7 +96,8 @@ void lag_note_missing_offset(struct lag_tracker *tracker, const struct group *gr
     if (seek != NULL)
         free_seek(tracker, seek);
     seek = xmalloc(sizeof *seek);
-    *seek = (struct seek){key, topic, tracker->clock->real_ms, is_ambiguous};
+    *seek = (struct seek){key, topic, tracker->clock->real_ms, is_ambiguous,
+                          .lowest_listed = INT64_MAX};
     HASH_ADD(by_key, tracker->seeks, key, sizeof key, seek);
     DL_APPEND(topic->seeks, seek);
 }
@@ -106,6 +111,7 @@ void lag_note_listed_offset(struct lag_tracker *tracker, const struct exchange *
         return;
     peer_hold(&seek->lister, exchange->peer);
     seek->listed_offset = offset;
+    seek->lowest_listed = MIN(seek->lowest_listed, offset);
 }
 
 void lag_note_fetch(struct lag_tracker *tracker, const struct exchange *exchange,
@@ -113,8 +119,11 @@ void lag_note_fetch(struct lag_tracker *tracker, const struct exchange *exchange
 {
     struct seek *seek = find_seek(tracker, key_of(exchange, partition));
 
-    if (seek == NULL || seek->lister == NULL ||
-        (seek->lister != exchange->peer && offset != seek->listed_offset))
+    if (seek == NULL)
+        return;
+    bool follows_listing =
+        seek->lister != NULL && (seek->lister == exchange->peer || offset == seek->listed_offset);
+    if (!follows_listing && offset != seek->lowest_listed)
         return;
     struct read_topic *topic = seek->topic;
     int32_t count = partition->topic->partition_count;
@@ -145,6 +154,9 @@ static void note_assignment(struct group *group, struct partition_array partitio
             read->id = topic->id;
             HASH_ADD(by_id, group->read_topics, id, sizeof read->id, read);
         }
+        if (read->is_abandoned)
+            read->start_count = 0;
+        read->is_abandoned = false;
         read->is_newly_assigned = true;
     }
 }
@@ -160,6 +172,7 @@ static void forget_topics(struct lag_tracker *tracker, struct group *group, bool
                      (read->is_newly_assigned || group->members == NULL ||
                       group->type->subscribes_to(group, topic->name));
         read->is_newly_assigned = false;
+        read->is_abandoned |= group->members == NULL;
         if (stays)
             continue;
         while (read->seeks != NULL)
@@ -202,14 +215,14 @@ static void add_partition(struct group_lag *lag, struct arena *arena,
         lag->backlog_count++ < MOST_BACKLOGS_READ)
         unread = partition_unread_records(partition, position, true);
     lag->total += unread;
-    if (arena != NULL)
-        group_partition_array_add(arena, &lag->partitions,
-                                  (struct group_partition){partition, NULL, committed, unread});
+    group_partition_array_add(arena, &lag->partitions,
+                              (struct group_partition){partition, NULL, committed, unread});
 }
 
 static void add_topic(struct group_lag *lag, struct arena *arena, const struct group *group,
-                      const struct topic *topic, const struct read_topic *read)
+                      const struct topic *topic)
 {
+    const struct read_topic *read = find_read_topic(group, topic);
     const struct topic_offsets *offsets = offsets_find_topic(group, topic->name);
 
     FOR_EACH_PARTITION (each, topic)
@@ -218,26 +231,41 @@ static void add_topic(struct group_lag *lag, struct arena *arena, const struct g
                                                                       : 0);
 }
 
-/* With no arena, it only adds up. */
+/* Those that its members subscribe to or were given, sorted, with repeats. Members hear of a new
+ * topic only some time after it has records. */
+static struct topic_array list_whole_topics(const struct group *group, struct arena *arena)
+{
+    struct topic_array topics = group->type->topics_of(group, arena);
+
+    for (const struct read_topic *read = group->read_topics; read; read = read->by_id.next) {
+        const struct topic *topic = cluster_find_topic_by_id(group->groups->cluster, read->id);
+        if (topic != NULL)
+            topic_array_add(arena, &topics, topic);
+    }
+    if (topics.count > 1)
+        qsort(topics.items, topics.count, sizeof *topics.items, compare_addresses);
+    return topics;
+}
+
 static struct group_lag list_unsorted(const struct group *group, struct arena *arena)
 {
-    const struct cluster *cluster = group->groups->cluster;
+    const struct topic_array whole = list_whole_topics(group, arena);
     struct group_lag lag = {0};
     /* After a restart, only its offsets tell what an empty group's consumers read. */
     bool read_whole_topics = group->members == NULL && group->read_topics == NULL &&
                              bytes_equal(group_summarize(group).protocol_type, BYTES("consumer"));
 
-    for (const struct read_topic *read = group->read_topics; read; read = read->by_id.next) {
-        const struct topic *topic = cluster_find_topic_by_id(cluster, read->id);
-        if (topic != NULL)
-            add_topic(&lag, arena, group, topic, read);
+    FOR_EACH (topic, whole) {
+        if (topic == whole.items || topic[-1] != *topic)
+            add_topic(&lag, arena, group, *topic);
     }
     FOR_EACH_TOPIC_OFFSETS (offsets, group) {
-        const struct topic *topic = cluster_find_topic(cluster, offsets->name);
-        if (topic == NULL || find_read_topic(group, topic) != NULL)
+        const struct topic *topic = cluster_find_topic(group->groups->cluster, offsets->name);
+        if (topic == NULL || (whole.count > 0 && bsearch(&topic, whole.items, whole.count,
+                                                         sizeof *whole.items, compare_addresses)))
             continue;
         if (read_whole_topics) {
-            add_topic(&lag, arena, group, topic, NULL);
+            add_topic(&lag, arena, group, topic);
             continue;
         }
         FOR_EACH_OFFSET (stored, &offsets->committed) {
@@ -289,5 +317,9 @@ struct group_lag group_measure_lag(const struct group *group, struct arena *aren
 
 int64_t group_lag(const struct group *group)
 {
-    return list_unsorted(group, NULL).total;
+    struct arena arena = {0};
+    int64_t total = list_unsorted(group, &arena).total;
+
+    arena_free(&arena);
+    return total;
 }

@@ -197,6 +197,7 @@ const struct group_type classic_group_type = {
     .free = free_body,
     .summarize = summarize,
     .subscribes_to = subscribes_to,
+    .topics_of = consumers_topics_of,
     .partitions_of = consumers_partitions_of,
     .awaits = awaits,
     .awaits_newcomers = awaits_newcomers,

@@ -77,6 +77,19 @@ void consumers_read_topics(struct classic_group *classic)
     classic->knows_topics = true;
 }
 
+struct topic_array consumers_topics_of(const struct group *group, struct arena *arena)
+{
+    const struct classic_group *classic = group->body;
+    struct topic_array topics = {0};
+
+    for (const struct subscribed_topic *each = classic->topics; each; each = each->by_name.next) {
+        const struct topic *topic = cluster_find_topic(group->groups->cluster, each->name);
+        if (topic != NULL)
+            topic_array_add(arena, &topics, topic);
+    }
+    return topics;
+}
+
 /* The same for the same topics in any order, or for the same bytes if they are no subscription. */
 static uint32_t digest_topics(const struct classic_group *classic, struct bytes metadata,
                               struct arena *arena)
@@ -208,20 +221,14 @@ void consumers_note_join(struct classic_member *member)
     arena_free(&arena);
 }
 
-static int by_address(const void *left, const void *right)
-{
-    uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Reorders `assigned`. */
 static bool leaves_out_any(struct partition_array assigned, struct partition_array claimed)
 {
     if (assigned.count == 0 || claimed.count == 0)
         return claimed.count > 0;
-    qsort(assigned.items, assigned.count, sizeof *assigned.items, by_address);
+    qsort(assigned.items, assigned.count, sizeof *assigned.items, compare_addresses);
     FOR_EACH (each, claimed) {
-        if (bsearch(each, assigned.items, assigned.count, sizeof *each, by_address) == NULL)
+        if (bsearch(each, assigned.items, assigned.count, sizeof *each, compare_addresses) == NULL)
             return true;
     }
     return false;
@@ -245,10 +252,9 @@ void consumers_note_assignment(struct classic_member *member)
 void consumers_note_assignments(struct classic_group *classic)
 {
     struct group *group = classic->group;
-    const struct cluster *cluster = group->groups->cluster;
     struct arena arena = {0};
     struct assignment_terms terms = {
-        .are_topics_older = classic->first_topics_version == cluster->topics_version,
+        .are_topics_older = classic->first_topics_version == group->groups->cluster->topics_version,
         .is_eager = is_eager(classic),
     };
     /* Kafka Streams assigns tasks, and may rightly leave any of them for a later round. */
@@ -261,11 +267,8 @@ void consumers_note_assignments(struct classic_group *classic)
         classic->expects_second_round |= as_classic(member)->must_revoke;
         is_whole &= as_classic(member)->assigned_count != NULL_ARRAY;
     }
-    for (const struct subscribed_topic *each = classic->topics; each; each = each->by_name.next) {
-        const struct topic *topic = cluster_find_topic(cluster, each->name);
-        if (topic != NULL && is_whole && !classic->expects_second_round)
-            topic_array_add(&arena, &terms.topics, topic);
-    }
+    if (is_whole && !classic->expects_second_round)
+        terms.topics = consumers_topics_of(group, &arena);
     GROUP_EMIT(group, EVENT_LEADER_ASSIGNED, .terms = &terms);
     arena_free(&arena);
 }

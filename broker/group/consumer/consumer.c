@@ -104,6 +104,19 @@ static bool subscribes_to(const struct group *core, struct bytes topic)
     return subscriptions_include_name(&consumer_group_of(core)->subscriptions, topic);
 }
 
+static struct topic_array topics_of(const struct group *core, struct arena *arena)
+{
+    const struct subscriptions *all = &consumer_group_of(core)->subscriptions;
+    struct topic_array topics = {0};
+
+    FOR_EACH_SUBSCRIPTION (subscription, all) {
+        const struct topic_array own = subscription_topics(all, subscription);
+        FOR_EACH (topic, own)
+            topic_array_add(arena, &topics, *topic);
+    }
+    return topics;
+}
+
 static enum kafka_error wrong_epoch(const struct consumer *consumer)
 {
     return consumer_is_classic(consumer) ? KAFKA_ILLEGAL_GENERATION : KAFKA_STALE_MEMBER_EPOCH;
@@ -225,6 +238,7 @@ const struct group_type consumer_group_type = {
     .free = consumer_free_body,
     .summarize = summarize,
     .subscribes_to = subscribes_to,
+    .topics_of = topics_of,
     .partitions_of = consumer_partitions_of,
     .awaits = awaits,
     .expire_member = expire_member,

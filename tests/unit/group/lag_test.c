@@ -117,6 +117,42 @@ START_TEST(another_clients_start_is_not_the_groups)
 }
 END_TEST
 
+START_TEST(a_subscribed_topic_counts_before_it_is_assigned)
+{
+    fill_two_partitions();
+    settle_group(a, "", NULL); /* The leader has yet to hear of the topic. */
+    ck_assert_int_eq(lag(), 5);
+}
+END_TEST
+
+START_TEST(the_next_consumer_does_not_inherit_a_start)
+{
+    world_produce(world, (struct test_batch){"a=1 b=2 c=3"});
+    settle_group(a, "0123", NULL);
+    start_at(a, LATEST);
+    call_leave(a);
+    ck_assert_int_eq(lag(), 0);
+    settle_group(b, "0123", NULL);
+    ck_assert_int_eq(lag(), 3);
+}
+END_TEST
+
+START_TEST(a_namesake_that_seeks_the_end_meanwhile_does_not_hide_the_lag)
+{
+    struct client *namesake = world_connect(world, 1, "a");
+    struct client *fetcher = world_connect(world, 1, "a");
+
+    world_produce(world, (struct test_batch){"a=1 b=2 c=3"});
+    settle_group(a, "0123", NULL);
+    call_fetch(a, 0);
+    list_offset(a->client, EARLIEST);
+    list_offset(namesake, LATEST);
+    fetch_from(fetcher, 0);
+    fetch_from(namesake, 3);
+    ck_assert_int_eq(lag(), 3);
+}
+END_TEST
+
 START_TEST(holders_are_listed_and_a_missing_partition_is_not)
 {
     settle_group(a, "19", NULL);
@@ -132,5 +168,7 @@ RUN_TESTS(set_up, tear_down, lag_stays_when_the_last_consumer_stops,
           a_topic_that_it_gave_up_counts_only_where_it_committed,
           a_group_without_members_counts_only_what_it_committed,
           lag_counts_from_where_the_consumer_started, asking_for_the_end_is_not_starting_there,
-          another_clients_start_is_not_the_groups,
+          another_clients_start_is_not_the_groups, a_subscribed_topic_counts_before_it_is_assigned,
+          the_next_consumer_does_not_inherit_a_start,
+          a_namesake_that_seeks_the_end_meanwhile_does_not_hide_the_lag,
           holders_are_listed_and_a_missing_partition_is_not)

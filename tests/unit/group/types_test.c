@@ -27,6 +27,11 @@ static bool subscribes_to(const struct group *group, struct bytes topic)
     return true;
 }
 
+static struct topic_array topics_of(const struct group *group, struct arena *arena)
+{
+    return (struct topic_array){0};
+}
+
 static struct partition_array partitions_of(const struct member *member, struct arena *arena)
 {
     struct partition_array partitions = {0};
@@ -47,6 +52,7 @@ static const struct group_type sharing_type = {
     .free = free_body,
     .summarize = summarize,
     .subscribes_to = subscribes_to,
+    .topics_of = topics_of,
     .partitions_of = partitions_of,
     .awaits = awaits,
 };
