@@ -149,7 +149,7 @@ func (b *Broker) ClearFaults() []FaultRule {
 // Requests lists recent requests. The first call starts to record them.
 func (b *Broker) Requests(query RequestQuery) []Request {
 	b.t.Helper()
-	return b.ask[[]Request]("POST", route("requests", "read"), query)
+	return b.ask[[]Request]("GET", route("requests"), query)
 }
 
 // StartRequests records the requests that match.

@@ -284,7 +284,7 @@ def _controls(meter: Meter) -> None:
         meter.get(f"/v1/groups/c1{part}")
         meter.get(f"/v1/groups/big{part}", grows=True)
     meter.get("/v1/groups/j1/wait", state="Stable")
-    meter.post("/v1/requests/read")
+    meter.get("/v1/requests")
     for line in ["groups", "groups big", "explain big", "node", "fault"]:
         meter.command(line, grows=True)
     for line in ["wait j1", "findings", "requests", "advertise", "member expire c2 m0"]:

@@ -142,7 +142,7 @@ def test_every_route_has_a_method_and_every_reply_fits_its_type():
 
     tables = "".join(file.read_text() for file in (ROOT / "broker/control/routes").glob("*.c"))
     routes = [" ".join(row) for row in re.findall(r'\{"([A-Z]+)", "(/v1/[^"]*)"', tables)]
-    called = "\n".join([*broker.routes, "GET /v1/requests"])  # That is POST /v1/requests/read too.
+    called = "\n".join(broker.routes)
     assert len(routes) > 30
     assert [r for r in routes if not re.search(f"^{r.replace('{}', '[^/]+')}$", called, re.M)] == []
 

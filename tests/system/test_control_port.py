@@ -37,13 +37,13 @@ def test_foreign_pages_are_refused(headers, start_broker):
     assert ask(broker, "GET", "/v1/faults", Origin=broker.control) == (200, [])
 
 
-def test_a_get_does_not_start_the_request_log(start_broker):
+def test_another_sites_get_does_not_start_the_request_log(start_broker, connect):
     broker = start_broker()
-    for _ in range(2):
-        status, reply = ask(broker, "GET", "/v1/requests")
-        assert (status, "POST /v1/requests" in reply["error"]) == (409, True)
-    assert ask(broker, "POST", "/v1/requests/read") == (200, [])
+    assert ask(broker, "GET", "/v1/requests", **{"Sec-Fetch-Site": "cross-site"})[0] == 403
+    assert connect(broker.bootstrap).is_served()
     assert ask(broker, "GET", "/v1/requests") == (200, [])
+    assert connect(broker.bootstrap).is_served()
+    assert len(ask(broker, "GET", "/v1/requests")[1]) == 1
 
 
 def test_another_site_may_link_to_the_page_whose_own_calls_are_served(start_broker):

@@ -18,7 +18,7 @@ static void print_state(const json_t *reply)
 static int act(struct remote *remote)
 {
     if (remote->word_count == 0)
-        return remote_call(remote, print_requests, "POST", "/v1/requests/read");
+        return remote_call(remote, print_requests, "GET", "/v1/requests");
     if (remote->word_count == 1 && strcmp(remote->words[0], "start") == 0)
         return remote_call(remote, print_state, "POST", "/v1/requests");
     if (remote->word_count == 1 && strcmp(remote->words[0], "stop") == 0)

@@ -30,7 +30,7 @@ static struct control_reply stop_recording(struct control_call *call)
     return control_reply(json_pack("{sb}", "recording", false));
 }
 
-static struct control_reply list(struct control_call *call, bool may_start)
+static struct control_reply get_requests(struct control_call *call)
 {
     struct request_log *log = call->broker->request_log;
     struct request_filter filter = {0};
@@ -40,29 +40,14 @@ static struct control_reply list(struct control_call *call, bool may_start)
     if (!read_filter(call, &filter, &problem) ||
         !parameter_integer(call->parameters, "limit", 0, INT32_MAX, &limit, &problem))
         return control_bad_request(&problem);
-    if (!log->is_on && !may_start)
-        return control_refuse(STATUS_CONFLICT,
-                              "the request log is off; POST /v1/requests starts it, and POST "
-                              "/v1/requests/read starts and reads it");
     if (!log->is_on)
         request_log_start(log, &(struct request_filter){0});
     return control_reply(request_log_list(log, &filter, (size_t)limit));
 }
 
-static struct control_reply get_requests(struct control_call *call)
-{
-    return list(call, false);
-}
-
-static struct control_reply start_and_read(struct control_call *call)
-{
-    return list(call, true);
-}
-
 const struct route requests_routes[] = {
     {"GET", "/v1/requests", "api client group limit", get_requests},
     {"POST", "/v1/requests", "api client group", start_recording},
-    {"POST", "/v1/requests/read", "api client group limit", start_and_read},
     {"DELETE", "/v1/requests", "", stop_recording},
     {0},
 };

@@ -166,7 +166,7 @@ export class Broker {
 
   /** Recent requests. The first call starts to record them. */
   requests(query: shapes.RequestQuery = {}): Promise<shapes.Request[]> {
-    return this.call("POST", route("requests", "read"), query);
+    return this.call("GET", route("requests"), query);
   }
 
   async startRequests(only: shapes.RequestFilter = {}): Promise<void> {

@@ -61,7 +61,7 @@ class Broker(Process):
 
     def requests(self, **query: Unpack[shapes.RequestQuery]) -> list[shapes.Request]:
         """Recent requests. The first call starts to record them."""
-        return self.call("POST", _path("requests", "read"), query)
+        return self.call("GET", _path("requests"), query)
 
     def start_requests(self, **only: Unpack[shapes.RequestFilter]) -> None:
         self.call("POST", _path("requests"), only)

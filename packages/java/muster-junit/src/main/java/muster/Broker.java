@@ -233,7 +233,7 @@ public final class Broker implements AutoCloseable {
 
     /** Reads the request log. It is off until this or {@link #startRequests} is first called. */
     public List<Reply.Request> requests(RequestFilter filter) {
-        return list(Reply.Request.class, post(filter.values, "requests", "read"));
+        return list(Reply.Request.class, call("GET", path("requests"), filter.values));
     }
 
     /** Records only what the filter matches. */
