@@ -122,7 +122,7 @@ def test_streams_counts_words_exactly_across_a_kill(start_broker, spawn, tmp_pat
     broker = start_broker(*TOPICS)
     chance = random.Random(1)
     lines = [" ".join(chance.choices("abcdefghij", k=5)) for _ in range(4000)]
-    command = java("WordCount", broker.bootstrap, "in", "out", tmp_path)
+    command = java("WordCount", broker.bootstrap, "in", "out", tmp_path, "only")
 
     def counts():
         return {m.key().decode(): int(m.value()) for m in read_topic(broker.bootstrap, "out")}

@@ -83,8 +83,11 @@ static int find_members(const struct group *group, struct bytes name, struct mem
     if (*found != NULL)
         return 1;
     FOR_EACH_MEMBER (member, group) {
-        if (bytes_equal(member->identity.client_id, name) ||
-            bytes_equal(history_member_name(member), name)) {
+        if (bytes_equal(history_member_name(member), name)) {
+            *found = member;
+            return 1;
+        }
+        if (bytes_equal(member->identity.client_id, name)) {
             *found = member;
             count++;
         }
@@ -108,7 +111,7 @@ static struct control_reply expire_member(struct control_call *call)
                               BYTES_ARGS(group->id), BYTES_ARGS(name));
     if (count > 1)
         return control_refuse(STATUS_CONFLICT,
-                              "%d members have the client id \"%.*s\"; name one by its member id",
+                              "%d members have the client id \"%.*s\"; give one member's name",
                               count, BYTES_ARGS(name));
     return reply_after_change(group, group->type->expire_member(member, CAUSE_FORCED));
 }

@@ -178,7 +178,6 @@ bool migration_downgrade(struct consumer_group *group, int32_t generation,
     struct classic_group_record classic = {
         .protocol_type = BYTES("consumer"),
         .generation = generation,
-        .state_since_ms = env->clock->now_ms,
         .is_stale = trigger != NULL,
     };
 

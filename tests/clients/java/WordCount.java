@@ -7,13 +7,18 @@ import org.apache.kafka.streams.state.Stores;
 import java.util.List;
 import java.util.Properties;
 
-/** Counts words under exactly_once_v2, and prints each state: BOOTSTRAP INPUT OUTPUT STATE_DIR. */
+/**
+ * Counts words under exactly_once_v2, and prints each state, until SIGTERM closes it: BOOTSTRAP
+ * INPUT OUTPUT STATE_DIR [INSTANCE_ID].
+ */
 public class WordCount {
     public static void main(String[] arguments) {
         var settings = new Properties();
         settings.put("bootstrap.servers", arguments[0]);
         settings.put("application.id", "word-count");
-        settings.put("group.instance.id", "only");
+        if (arguments.length > 4) {
+            settings.put("group.instance.id", arguments[4]);
+        }
         settings.put("state.dir", arguments[3]);
         settings.put("processing.guarantee", "exactly_once_v2");
         settings.put("default.key.serde", Serdes.StringSerde.class);
@@ -30,6 +35,7 @@ public class WordCount {
 
         var streams = new KafkaStreams(builder.build(), settings);
         streams.setStateListener((state, previous) -> System.out.println(state));
+        Runtime.getRuntime().addShutdownHook(new Thread(streams::close));
         streams.start();
     }
 }
