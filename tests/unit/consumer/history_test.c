@@ -1,5 +1,6 @@
 /* What the history and the findings say about KIP-848 groups. */
 #include "broker/group/history/present.h"
+#include "broker/group/lag.h"
 #include "tests/unit/support/consumers.h"
 #include "tests/unit/support/observed.h"
 #include "tests/unit/support/suite.h"
@@ -182,8 +183,17 @@ START_TEST(idle_members_are_found)
 }
 END_TEST
 
+START_TEST(the_lag_covers_a_topic_that_came_since_the_last_heartbeat)
+{
+    a.topics = b.topics = 3;
+    settle_pair();
+    model_size_topic(world, 1, 2);
+    ck_assert_int_eq(group_measure_lag(group(), &world->arena).partitions.count, 6);
+}
+END_TEST
+
 RUN_TESTS(set_up, tear_down, a_join_costs_only_what_moves, a_leave_costs_until_the_next_heartbeat,
           a_crash_costs_a_whole_session, a_member_that_never_lets_go_is_awaited_and_then_removed,
           a_static_restart_costs_its_downtime_and_no_rebalance,
           changes_of_subscription_and_topics_are_told_apart, the_controls_are_named_as_the_cause,
-          idle_members_are_found)
+          idle_members_are_found, the_lag_covers_a_topic_that_came_since_the_last_heartbeat)
