@@ -1,5 +1,7 @@
 #include "broker/group/lag.h"
 
+#include <assert.h>
+
 #include "broker/cluster/unread.h"
 #include "broker/group/offsets/offsets.h"
 
@@ -177,6 +179,7 @@ static void forget_topics(struct lag_tracker *tracker, struct group *group, bool
             continue;
         while (read->seeks != NULL)
             free_seek(tracker, read->seeks);
+        assert((read == group->read_topics) == (read->by_id.prev == NULL)); /* For the analyser. */
         HASH_DELETE(by_id, group->read_topics, read);
         free(read->starts);
         free(read);
