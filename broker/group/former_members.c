@@ -1,5 +1,7 @@
 #include "broker/group/former_members.h"
 
+#include <assert.h>
+
 /* Ids end in a UUID, so this much of the end tells them apart. */
 constexpr size_t KEY_SIZE = 36;
 
@@ -24,6 +26,7 @@ static void keep_latest(struct former_member **all, unsigned count)
 {
     while (HASH_CNT(by_key, *all) > count) {
         struct former_member *oldest = *all;
+        assert(oldest->by_key.prev == NULL);
         HASH_DELETE(by_key, *all, oldest);
         free(oldest);
     }
