@@ -30,6 +30,9 @@ const patience = 10 * time.Second
 const howToGetOne = `Run "make && sudo make install" in muster's source tree, ` +
 	"or set MUSTER_BINARY to a muster that was built for this system"
 
+// The collector would close the pipe of a Process that nothing refers to, and so stop its broker.
+var running sync.Map
+
 // Process is a running broker that belongs to no test. It ends with Stop, or with this process.
 type Process struct {
 	Ready
@@ -58,6 +61,7 @@ func Launch(options ...string) (*Process, error) {
 		said := strings.TrimSpace(line + p.Log())
 		return nil, fmt.Errorf("muster ended with %v: %s", p.command.ProcessState, said)
 	}
+	running.Store(p, nil)
 	return p, nil
 }
 
@@ -97,6 +101,7 @@ func (p *Process) Stop() {
 	if p.logFile == nil {
 		return
 	}
+	running.Delete(p)
 	p.lifeline.Close()
 	defer time.AfterFunc(patience, func() { p.command.Process.Kill() }).Stop()
 	p.command.Wait()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -64,6 +65,16 @@ func TestStops(t *testing.T) {
 	require.ErrorIs(t, syscall.Kill(shared.PID, 0), syscall.ESRCH)
 	require.Contains(t, shared.Report(), "does not answer")
 	require.Contains(t, shared.Log(), "standard input has ended")
+}
+
+func TestForgotten(t *testing.T) {
+	shared, err := muster.Launch()
+	require.NoError(t, err)
+	onlyItsAddress := &muster.Process{Ready: shared.Ready}
+	for range 20 {
+		runtime.GC()
+		onlyItsAddress.For(t).Health()
+	}
 }
 
 func TestTimes(t *testing.T) {
