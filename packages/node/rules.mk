@@ -19,5 +19,6 @@ package-node: node-library $(STATIC) $(NOTICES)
 	@mkdir -p $(NODE_BUILD)/muster/bin/$(NODE_SYSTEM) $(DIST)
 	@cp $(STATIC) $(NODE_BUILD)/muster/bin/$(NODE_SYSTEM)
 	@cp LICENSE $(NOTICES) packages/node/package.json $(NODE_BUILD)/muster
-	@cd $(NODE_BUILD)/muster && npm pkg set version=$(VERSION) bin.muster=bin/$(NODE_SYSTEM)/muster && \
+	@cd $(NODE_BUILD)/muster && npm pkg delete scripts && \
+	    npm pkg set version=$(VERSION) main=lib/index.js bin.muster=bin/$(NODE_SYSTEM)/muster && \
 	    npm pack --loglevel=error --pack-destination '$(abspath $(DIST))'

@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import shutil
 import signal
 import tarfile
 import zipfile
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import run, wait_until
+from harness import ROOT, run, wait_until
 from harness.projects import PROJECTS, built
 from harness.toolchains import BUILD_SECONDS
 
@@ -108,6 +109,31 @@ def test_go_says_how_to_get_the_program(installed):
     project = installed("go")
     command = project.as_a_user("env", "PATH=", *project.case("options"))
     assert re.search("not found in .PATH.*make install", run(command, check=False).stdout)
+
+
+def test_go_keeps_a_broker_that_nothing_refers_to(installed):
+    assert "PASS: TestForgotten" in output_of(installed("go"), "forgotten", passes=True)
+
+
+def test_nodes_source_folder_says_how_to_get_the_package(tmp_path):
+    source = shutil.copytree(ROOT / "packages/node", tmp_path / "source")
+    project = tmp_path / "project"
+    project.mkdir()
+    (project / "package.json").write_text("{}")
+    install = ["npm", "install", "--offline", "--no-audit", source]
+    refused = run(install, cwd=project, check=False)
+    assert refused.returncode != 0
+    assert "make package-node" in refused.stderr
+
+    run([*install, "--ignore-scripts"], cwd=project)
+    for use in "require('muster')", "import { start } from 'muster'":
+        assert "make package-node" in run(["node", "-e", use], cwd=project, check=False).stderr
+
+
+@pytest.mark.parametrize("given", ["['--topic', 'orders']", "{ topic: 'orders' }"])
+def test_node_refuses_options_that_are_not_separate_strings(given, installed):
+    script = f"require('muster').start({given}).catch(String).then(console.log)"
+    assert 'as in start("--topic", "orders:3")' in installed("node").run("node", "-e", script)
 
 
 def test_node_names_the_system_that_its_program_is_for(installed):

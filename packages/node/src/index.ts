@@ -22,6 +22,12 @@ export function start(...options: string[]): Promise<Broker>;
 export function start(test: Test, ...options: string[]): Promise<Broker>;
 export async function start(...given: (Test | string)[]): Promise<Broker> {
   const test = typeof given[0] === "object" ? (given.shift() as Test) : undefined;
+  if (test && typeof test.after !== "function") {
+    throw new MusterError(
+      'Give each option as a string, as in start("--topic", "orders:3"). ' +
+        "Only node:test's context may come before them.",
+    );
+  }
   return new Broker(...(await Process.launch(given as string[])), test);
 }
 
