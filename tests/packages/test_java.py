@@ -115,9 +115,16 @@ class TestTheProcess:
                 jvm.close_input()
             wait_until(lambda: self.is_refused(control), "the broker to end")
             jvm.wait()
-            assert killed or not unpacked.exists()
+            wait_until(lambda: not unpacked.exists(), "the program's folder to go")
         finally:
             jvm.kill()
+
+    def test_close_lets_it_stop_by_itself(self, holder):
+        assert "standard input has ended" in run([*holder(), "--tls"], env=WITHOUT_MUSTER).stdout
+
+    def test_an_option_that_starts_no_broker_says_so(self, holder):
+        result = run([*holder(), "--help"], env=WITHOUT_MUSTER, check=False)
+        assert "MusterException: muster did not start a broker, and said: " in result.stderr
 
     def test_a_jar_for_another_system_says_so(self, holder):
         result = run(holder("-Dos.arch=riscv64"), env=WITHOUT_MUSTER, check=False)

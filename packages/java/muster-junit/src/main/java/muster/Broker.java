@@ -25,7 +25,7 @@ public final class Broker implements AutoCloseable {
 
     private Broker(Child child) {
         this.child = child;
-        ready = (Map<?, ?>) Json.parse(child.firstLine());
+        ready = (Map<?, ?>) Json.parse(child.readyLine());
         port = new ControlPort((String) ready.get("control"), (String) ready.get("token"));
     }
 

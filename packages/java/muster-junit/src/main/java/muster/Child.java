@@ -1,6 +1,7 @@
 package muster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -9,6 +10,8 @@ import java.nio.file.Path;
 
 /** A running muster process. Its standard input is a pipe that closes when this JVM ends. */
 final class Child implements AutoCloseable {
+    private static final int PATIENCE_SECONDS = 10;
+
     private final Process process;
 
     /** Already deleted, so nothing is left behind. Unlike a channel, it outlives an interrupt. */
@@ -30,12 +33,15 @@ final class Child implements AutoCloseable {
         }
     }
 
-    /** The first line of its output. If it ends without one, throws what it said. */
-    String firstLine() {
+    /** The JSON that a broker prints once it is ready. Without that, throws what it said. */
+    String readyLine() {
         try (var output = process.inputReader(UTF_8)) {
             String line = output.readLine();
             if (line == null) {
                 throw failure();
+            }
+            if (!line.startsWith("{")) {
+                throw new MusterException("muster did not start a broker, and said: " + line);
             }
             return line;
         } catch (IOException e) {
@@ -72,9 +78,12 @@ final class Child implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        process.destroyForcibly();
-        awaitExit();
         try (errors) {
+            // A broker that stops by itself removes its files, such as a certificate on macOS.
+            process.getOutputStream().close();
+            process.onExit().completeOnTimeout(process, PATIENCE_SECONDS, SECONDS).join();
+            process.destroyForcibly();
+            awaitExit();
             lastErrors = errors();
         } catch (IOException e) {
             throw new MusterException("cannot close muster's log", e);

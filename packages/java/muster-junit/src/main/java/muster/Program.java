@@ -13,6 +13,9 @@ import java.util.Locale;
 final class Program {
     private static Path unpacked;
 
+    /** Held so that its standard input closes only with this JVM. */
+    private static Process sweeper;
+
     private Program() {}
 
     /** A command that runs muster with these arguments. */
@@ -69,6 +72,9 @@ final class Program {
             }
             Path folder = Files.createTempDirectory("muster-").toAbsolutePath();
             Path program = folder.resolve("muster");
+            // A JVM that is killed or halted deletes nothing, so a shell waits to do it.
+            var sweep = "read line; rm -f \"$0/muster\"; rmdir \"$0\"";
+            sweeper = new ProcessBuilder("/bin/sh", "-c", sweep, folder.toString()).start();
             folder.toFile().deleteOnExit();
             program.toFile().deleteOnExit();
             try (OutputStream file = Files.newOutputStream(program)) {
