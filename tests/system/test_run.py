@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import run_muster, wait_until
+from harness import run, run_muster, wait_until
 from harness.waiting import PATIENCE_SECONDS
 from pytest_muster.broker import find_binary
 
@@ -196,10 +196,13 @@ for _ in range(2):
 
 def test_a_shell_can_suspend_and_resume_it(open_terminal):
     terminal = open_terminal("HISTFILE=", "bash", "--norc", "-i")
-    terminal.type(f"{find_binary()} run -- sh -c 'echo $((6 * 7)); read word; exit $word'\n")
-    terminal.expect("42\r\n")
+    terminal.type(f"{find_binary()} run -- sh -c 'echo $((6 * 7)) $$; read word; exit $word'\n")
+    terminal.expect("42 ")
+    state = ["ps", "-o", "stat=", "-p", int(terminal.expect("\r\n"))]
     terminal.type("\x1a")
     terminal.expect("Stopped")
+    # The shell reports muster's stop. Until the command has stopped too, it can still read a key.
+    wait_until(lambda: run(state).stdout.startswith("T"), "the command to stop")
     terminal.type("echo back $((6 * 7)); fg; echo status $?\n")
     terminal.expect("back 42")
     terminal.type("9\n")
